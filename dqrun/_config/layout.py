@@ -1,0 +1,255 @@
+"""What a feed's file is expected to look like: its format, its columns and its control values."""
+
+import codecs
+import re
+from itertools import pairwise
+from pathlib import PurePath
+from typing import Any, Literal, Self, cast, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+Kind = Literal["text", "integer", "decimal", "double", "boolean", "date", "timestamp"]
+FileType = Literal["delimited", "fixed_width", "parquet", "jsonl", "excel"]
+
+# PostgreSQL cuts longer names short, and refuses tables of more than 1,600 columns.
+MAX_NAME_BYTES = 63
+MAX_COLUMNS = 1500
+MAX_PRECISION = 38
+DATE_DIRECTIVES = "YymdjbBaAHIMSfpz%"
+
+_DECIMAL = re.compile(r"decimal\((\d+)(?:,(\d+))?\)")
+_WAIT = re.compile(r"(\d+(?:\.\d+)?) ?([smhd])")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_TYPE_BY_SUFFIX: dict[str, FileType] = {
+    ".parquet": "parquet",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".xlsx": "excel",
+    ".xlsm": "excel",
+    ".xls": "excel",
+}
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Column(_Settings):
+    """One declared column. `start` (from 1) and `width` count characters in a fixed-width file."""
+
+    type: str = "text"
+    format: str | None = None
+    start: int | None = Field(default=None, ge=1)
+    width: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_shorthand(cls, value: Any) -> Any:
+        return {"type": value} if isinstance(value, str) else value
+
+    @field_validator("type")
+    @classmethod
+    def _check_type(cls, written: str) -> str:
+        name = "".join(written.lower().split())
+        if decimal := _DECIMAL.fullmatch(name):
+            precision, scale = int(decimal[1]), int(decimal[2] or 0)
+            if not 1 <= precision <= MAX_PRECISION or scale > precision:
+                raise ValueError(f"{written}: use a precision from 1 to {MAX_PRECISION} and a scale no larger than it")
+            return f"decimal({precision},{scale})"
+        if name.startswith("decimal"):
+            raise ValueError('give decimal a precision and a scale, as in "decimal(10,2)" (quoted inside YAML braces)')
+        if name not in get_args(Kind):
+            raise ValueError(
+                f"unknown type {written!r}; use text, integer, decimal(p,s), double, boolean, date or timestamp"
+            )
+        return name
+
+    @model_validator(mode="after")
+    def _check_format(self) -> Self:
+        if self.format is None:
+            return self
+        if self.kind not in ("date", "timestamp"):
+            raise ValueError(f"format is for date and timestamp columns; remove it from this {self.kind} column")
+        used = re.findall(r"%-?(.?)", self.format)
+        for directive in used:
+            if not directive or directive not in DATE_DIRECTIVES:
+                known = " ".join(f"%{letter}" for letter in DATE_DIRECTIVES)
+                raise ValueError(f"format {self.format!r} has the unknown directive %{directive}; use {known}")
+        if not {"Y", "y"} & set(used):
+            raise ValueError(f'format {self.format!r} has no year; write it with strftime codes, as in "%d/%m/%Y"')
+        if "M" in used and not {"H", "I"} & set(used):
+            raise ValueError(f"format {self.format!r} has minutes (%M) but no hours; the month is %m")
+        if "I" in used and "p" not in used:
+            raise ValueError(f"format {self.format!r} has a 12-hour clock (%I) but no AM or PM; add %p, or use %H")
+        return self
+
+    @property
+    def kind(self) -> Kind:
+        return cast(Kind, self.type.partition("(")[0])
+
+    @property
+    def precision(self) -> int | None:
+        return int(decimal[1]) if (decimal := _DECIMAL.fullmatch(self.type)) else None
+
+    @property
+    def scale(self) -> int | None:
+        return int(decimal[2]) if (decimal := _DECIMAL.fullmatch(self.type)) else None
+
+
+class Format(_Settings):
+    """How the file is written. A setting left as None is taken from the file's name or header."""
+
+    type: FileType | None = None
+    encoding: str = "utf-8"
+    delimiter: str | None = None
+    quote: str | Literal[False] = '"'
+    header: bool | None = None
+    skip_lines: int = Field(default=0, ge=0)
+    trim: bool | None = None
+    null_values: list[str] = []
+    keep_empty_text: bool = False
+    decimal: Literal[".", ","] = "."
+    thousands: Literal[",", ".", " ", "'"] | None = None
+    line_breaks_in_fields: bool = False
+    pad_short_lines: bool = False
+    sheet: str | None = None
+    max_unpacked_mb: int | None = Field(default=None, ge=1)
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, encoding: str) -> str:
+        try:
+            "a".encode(encoding)
+            codecs.getincrementaldecoder(encoding)
+        except (LookupError, ValueError):
+            raise ValueError(
+                f"unknown encoding {encoding!r}; use a Python codec name such as utf-8, cp1252, latin-1 or utf-16"
+            ) from None
+        return encoding
+
+    @field_validator("delimiter", "quote", mode="before")
+    @classmethod
+    def _check_mark(cls, mark: Any) -> Any:
+        if mark is True:
+            return '"'
+        if not isinstance(mark, str):
+            return mark
+        mark = "\t" if mark.lower() in ("tab", r"\t") else mark
+        if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in "\r\n\0":
+            raise ValueError(f'{mark!r} cannot be used; give one ASCII character that is no letter or digit, as in "|"')
+        return mark
+
+    @field_validator("null_values", mode="before")
+    @classmethod
+    def _check_null_values(cls, markers: Any) -> Any:
+        markers = [markers] if isinstance(markers, str) else markers
+        if isinstance(markers, list) and not all(isinstance(marker, str) for marker in markers):
+            raise ValueError('put each marker in quotes, as in ["NULL", "-999"]; YAML reads them as other values')
+        return markers
+
+    @model_validator(mode="after")
+    def _check_marks_differ(self) -> Self:
+        if self.delimiter == self.quote:
+            raise ValueError("delimiter and quote are the same character; change one, or set quote: false")
+        if self.thousands == self.decimal:
+            raise ValueError(f"thousands and decimal are both {self.decimal!r}; set decimal to the other mark")
+        if self.line_breaks_in_fields and not self.quote:
+            raise ValueError("line_breaks_in_fields needs quoted fields; remove it, or remove quote: false")
+        return self
+
+
+class Control(_Settings):
+    """Where the supplier's control values are: in a file beside the data, or in the data's closing lines."""
+
+    file: str | None = None
+    trailer: list[str] = []
+    wait: str = "0s"
+
+    @field_validator("file")
+    @classmethod
+    def _check_placeholders(cls, file: str | None) -> str | None:
+        if file is not None and (not file.strip() or re.search("[{}]", re.sub(r"\{(stem|name)\}", "", file))):
+            raise ValueError(f"{file!r} is not a file name; the placeholders are {{stem}} and {{name}}")
+        return file
+
+    @field_validator("trailer", mode="before")
+    @classmethod
+    def _accept_one_pattern(cls, patterns: Any) -> Any:
+        return [patterns] if isinstance(patterns, str) else patterns
+
+    @field_validator("trailer")
+    @classmethod
+    def _check_patterns(cls, patterns: list[str]) -> list[str]:
+        try:
+            names = [name.lower() for pattern in patterns for name in re.compile(pattern).groupindex]
+        except re.error as error:
+            raise ValueError(f"{error.pattern!r} is not a regular expression ({error}); correct it") from None
+        if repeated := sorted({name for name in names if names.count(name) > 1}):
+            raise ValueError(f"the group name {repeated[0]} is used twice; give each control field its own name")
+        return patterns
+
+    @field_validator("wait", mode="before")
+    @classmethod
+    def _check_wait(cls, wait: Any) -> Any:
+        if not isinstance(wait, str) or not _WAIT.fullmatch(wait):
+            raise ValueError(f"{wait!r} is not a duration; write a number and s, m, h or d, as in 30m")
+        return wait
+
+    @property
+    def wait_seconds(self) -> float:
+        return float(self.wait[:-1]) * _SECONDS[self.wait[-1]]
+
+
+class FileLayout(_Settings):
+    """Everything that is needed to read a feed's file."""
+
+    format: Format = Format()
+    columns: dict[str, Column]
+    control: Control | None = None
+
+    @field_validator("columns")
+    @classmethod
+    def _check_names(cls, columns: dict[str, Column]) -> dict[str, Column]:
+        if not 1 <= len(columns) <= MAX_COLUMNS:
+            raise ValueError(f"declare from 1 to {MAX_COLUMNS:,} columns, as name: type; there are {len(columns):,}")
+        seen: dict[str, str] = {}
+        for name in columns:
+            if not name or name != name.strip() or not name.isprintable():
+                raise ValueError(f"column name {name!r} is blank or has stray spaces or control characters; retype it")
+            if name.lower().startswith("_dq_"):
+                raise ValueError(f"column {name} starts with _dq_, which dqrun keeps for its own columns; rename it")
+            if len(name.lower().encode()) > MAX_NAME_BYTES:
+                raise ValueError(f"column {name} is longer than {MAX_NAME_BYTES} bytes; shorten it")
+            if (earlier := seen.setdefault(name.lower(), name)) != name:
+                raise ValueError(f"columns {earlier} and {name} are the same in lower case; rename one")
+        return columns
+
+    @model_validator(mode="after")
+    def _check_against_file_type(self) -> Self:
+        file_type = self.format.type
+        if file_type == "parquet" and self.control and self.control.trailer:
+            raise ValueError("a Parquet file has no trailer lines; use control.file")
+        for name, column in self.columns.items():
+            if file_type == "fixed_width" and column.width is None:
+                raise ValueError(f"column {name} of a fixed-width file needs a width, as in {{type: text, width: 10}}")
+            if file_type != "fixed_width" and (column.width or column.start):
+                raise ValueError(f"column {name} has a width or start; remove it, or set format.type: fixed_width")
+        if file_type == "fixed_width":
+            for (left, (_, end)), (right, (start, _)) in pairwise(sorted(self.spans().items(), key=lambda s: s[1])):
+                if start < end:
+                    raise ValueError(f"columns {left} and {right} overlap; correct their start and width")
+        return self
+
+    def file_type(self, path: PurePath) -> FileType:
+        """The declared type, or the one that the file's extension stands for."""
+        suffix = PurePath(path.name.lower().removesuffix(".gz")).suffix
+        return self.format.type or _TYPE_BY_SUFFIX.get(suffix, "delimited")
+
+    def spans(self) -> dict[str, tuple[int, int]]:
+        """Each fixed-width column's slice of the line. A column with no start follows the one before."""
+        spans, end = {}, 0
+        for name, column in self.columns.items():
+            start = column.start - 1 if column.start else end
+            end = start + (column.width or 0)
+            spans[name] = (start, end)
+        return spans

@@ -1,0 +1,170 @@
+"""Delimited text."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from dqrun._config.layout import FileLayout
+from dqrun._files.dialect import Dialect, find_dialect
+from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, FileFault
+from dqrun._files.lines import BLANKS, take_head
+from dqrun._files.quoting import Quoting
+from dqrun._files.records import (
+    Batches,
+    Fields,
+    Records,
+    concat,
+    joined_bytes,
+    literal,
+    matches,
+    may_contain,
+    null_where,
+)
+from dqrun._files.typed_rows import check_no_records_above_header
+
+
+def read_delimited(lines: Iterator[Records], layout: FileLayout) -> Batches:
+    head = take_head(lines, MAX_LINES_ABOVE_HEADER + 1)
+    if not head:
+        if layout.format.header is False:
+            return
+        raise FileFault("The file is empty: it has not even a header. Have it sent again.")
+    dialect = find_dialect(head[: MAX_LINES_ABOVE_HEADER + 1].numbered(), layout)
+    splitter = _Splitter(dialect, layout)
+    below_header = pc.index(head.lines, dialect.header_line).as_py() + 1
+    body: Iterator[Records] = chain([head[below_header:]], lines)
+    if dialect.fault:
+        yield from (partial(splitter.count, batch) for batch in body)
+        return
+    if below_header > 1:
+        check_no_records_above_header(splitter.split(head[: below_header - 1]), layout, dialect.header_line)
+    if splitter.quoting and layout.format.line_breaks_in_fields:
+        body = splitter.quoting.whole_records(body)
+    yield from (partial(splitter.split, batch) for batch in body)
+
+
+class _Splitter:
+    def __init__(self, dialect: Dialect, layout: FileLayout) -> None:
+        self.dialect = dialect
+        self.settings = settings = layout.format
+        self.quoting = Quoting(dialect.delimiter, settings.quote, dialect.trim) if settings.quote else None
+        self.width = len(dialect.header.labels)
+        self.blank = f"[{BLANKS}{literal(dialect.delimiter)}]*"
+        if settings.quote and not settings.keep_empty_text:
+            empty = literal(settings.quote) * 2
+            self.blank += rf"|{empty}(?:{literal(dialect.delimiter)}{empty})+\s*"
+
+    def count(self, lines: Records) -> Fields:
+        """Under a wrong header, records can be counted but not read."""
+        return Fields(lines.without(matches(lines.text, self.blank)), fault=self.dialect.fault)
+
+    def split(self, records: Records) -> Fields:
+        fields = Fields(records.without(matches(records.text, self.blank)))
+        self._reject_repeated_headers(fields)
+        if self.quoting and may_contain(fields.records.text, self.quoting.quote):
+            self._reject_bad_quoting(fields, self.quoting)
+        try:
+            columns = self._parse(fields.records.text)
+        except pa.ArrowInvalid:
+            columns = self._parse(self._reject_ragged(fields))
+        fields.cells = {str(position): column for position, column in enumerate(columns)}
+        for position in self.dialect.header.unnamed:
+            filled = matches(fields.cells[str(position)], r"(?s)\s*\S.*")
+            fields.reject(filled, f"has a value in field {position + 1}, which has no name in the header")
+        positions = self.dialect.header.positions
+        fields.cells = {name: self._tidied(fields.cells[str(position)]) for name, (position,) in positions.items()}
+        return fields
+
+    def _parse(self, text: pa.Array) -> list[pa.Array]:
+        if not len(text):
+            return [text] * self.width
+        if self.quoting and self.dialect.trim:
+            text = self.quoting.unpadded(text)
+        data = joined_bytes(text)
+        names = [str(position) for position in range(self.width)]
+        # The parser drops a byte-order mark that starts its input, which here may be any record of the file.
+        if data[:3].to_pybytes() == b"\xef\xbb\xbf":
+            data = pa.py_buffer(b"\n" + data.to_pybytes())
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=data.size + 1),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.dialect.delimiter,
+                quote_char=self.settings.quote,
+                newlines_in_values=self.settings.line_breaks_in_fields,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=not self.settings.keep_empty_text,
+                check_utf8=False,
+            ),
+        )
+        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+
+    def _tidied(self, cells: pa.Array) -> pa.Array:
+        if not self.dialect.trim:
+            return cells
+        cells = pc.utf8_trim_whitespace(cells)
+        return cells if self.settings.keep_empty_text else null_where(pc.equal(cells, "").fill_null(False), cells)
+
+    def _reject_repeated_headers(self, fields: Fields) -> None:
+        # In a file of one column, a value may well equal the column's name.
+        if self.dialect.header_text and self.width > 1:
+            text = fields.records.text
+            if pc.starts_with(text, self.dialect.header_text).true_count:
+                is_header = pc.equal(pc.utf8_rtrim(text, "\r\n"), self.dialect.header_text)
+                fields.reject(is_header, "is a header line, not a record")
+
+    def _reject_bad_quoting(self, fields: Fields, quoting: Quoting) -> None:
+        malformed = quoting.is_malformed(fields.records.text)
+        if not malformed.true_count:
+            return
+        suspects = fields.records.only(malformed)
+        if left_open := suspects.only(quoting.is_left_open(suspects.text)):
+            fields.fault = (
+                f"Line {left_open.lines[0]} opens a quote that does not close on that line. Have the file corrected; "
+                "or set format.line_breaks_in_fields: true if values run over several lines, "
+                "or format.quote: false if quotes are ordinary text."
+            )
+        self._note_swallowed_records(fields, suspects)
+        fields.reject(
+            malformed,
+            "has text after a closing quote; a quote inside a quoted field is written twice "
+            "(set format.quote: false if quotes are ordinary text)",
+        )
+
+    def _reject_ragged(self, fields: Fields) -> pa.Array:
+        """Returns the remaining records, each as wide as the header."""
+        text, delimiter = fields.records.text, self.dialect.delimiter
+        if self.quoting and may_contain(text, self.quoting.quote):
+            text = self.quoting.with_quoted_fields_emptied(text)
+        counts = pc.add(pc.count_substring(text, delimiter), 1)
+        # Unnamed columns at the header's end are a spreadsheet's padding, which a record need not have.
+        needed = max(position for (position,) in self.dialect.header.positions.values()) + 1
+        ragged = pc.or_(pc.less(counts, needed), pc.greater(counts, self.width))
+        self._note_swallowed_records(fields, fields.records.only(ragged))
+        wrong = counts.filter(ragged)
+        noun = pc.if_else(pc.equal(wrong, 1), " field", " fields")
+        fields.reject(ragged, concat("has ", wrong, noun, f", expected {needed}"))
+        if needed == self.width:
+            return fields.records.text
+        padding = pc.binary_repeat(delimiter, pc.subtract(self.width, counts.filter(pc.invert(ragged))))
+        return concat(pc.utf8_rtrim(fields.records.text, "\r\n"), padding, "\n")
+
+    def _note_swallowed_records(self, fields: Fields, broken: Records) -> None:
+        """A broken record of several lines may be many records behind a stray quote, so it cannot count as one."""
+        if not self.settings.line_breaks_in_fields or fields.fault:
+            return
+        line_ends = pc.count_substring_regex(broken.text, r"\r\n|\r|\n")
+        if (first := pc.index(pc.greater(line_ends, 1), True).as_py()) >= 0:
+            line = broken.lines[first].as_py()
+            fields.fault = (
+                f"Line {line} opens a quote that runs to line {line + line_ends[first].as_py() - 1} and does not "
+                "make a whole record. Have the file corrected, or set format.quote: false if quotes are ordinary text."
+            )

@@ -1,0 +1,116 @@
+"""One streamed pass over a delivered file, which accounts for every record in it."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+import pyarrow as pa
+
+from dqrun._config.layout import FileLayout
+from dqrun._errors import DqrunError
+from dqrun._files.control import ControlField, control_fields
+from dqrun._files.delimited import read_delimited
+from dqrun._files.faults import FileFault
+from dqrun._files.lines import read_lines
+from dqrun._files.records import REJECT_SCHEMA, Batches
+from dqrun._files.source import Source, open_file
+from dqrun._files.trailer import Trailer
+from dqrun._files.typed_rows import TypedBatch, row_schema, type_rows
+
+# Arrow releases the GIL. Beyond a few threads, the one that reads and hashes the file is the limit.
+_MAX_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What a file held. With a `fault`, that one finding stands for all its records, and both readers are empty."""
+
+    content_hash: str
+    received: int
+    rejected: int
+    fault: str | None
+    control: list[ControlField]
+    _rows_file: Path
+    _rejects_file: Path
+
+    def rows(self) -> pa.RecordBatchReader:
+        """The good rows in file order: the declared columns, typed, and `_dq_line`."""
+        return pa.ipc.open_stream(pa.OSFile(str(self._rows_file)))
+
+    def rejects(self) -> pa.RecordBatchReader:
+        """One row for each record that did not fit the layout, in file order."""
+        return pa.ipc.open_stream(pa.OSFile(str(self._rejects_file)))
+
+
+def read_delivery(
+    path: Path, layout: FileLayout, spool: Path, on_progress: Callable[[int, int], None] | None = None
+) -> Delivery:
+    """Read, type and spool a file. Bad content never raises: it becomes rejected records or a fault."""
+    name = uuid4().hex[:12]
+    rows_file, rejects_file = spool / f"{name}.rows.arrow", spool / f"{name}.rejects.arrow"
+    trailer = Trailer(layout)
+    try:
+        with open_file(path) as file:
+            source = Source(path, file, on_progress)
+            received, rejected, fault = _spool(_typed_batches(source, layout, trailer), layout, rows_file, rejects_file)
+            content_hash = source.finish()
+        if fault := fault or trailer.fault:
+            rejected = received
+            _spool(iter(()), layout, rows_file, rejects_file)
+    except OSError as error:
+        raise DqrunError(
+            f"Cannot read {path} into {spool}: {error}. Check the disk's space and permissions."
+        ) from error
+    return Delivery(
+        content_hash, received, rejected, fault, control_fields(trailer.values, layout), rows_file, rejects_file
+    )
+
+
+def _typed_batches(source: Source, layout: FileLayout, trailer: Trailer) -> Iterator[TypedBatch]:
+    if not source.size:
+        return iter([TypedBatch(0, fault="The file is empty (0 bytes). Have it sent again.")])
+    lines = trailer.removed_from(read_lines(source, layout.format))
+    return _in_parallel(read_delimited(lines, layout), layout)
+
+
+def _in_parallel(batches: Batches, layout: FileLayout) -> Iterator[TypedBatch]:
+    """Split and type the batches in order, with only a few in memory at a time."""
+    threads = min(pa.cpu_count(), _MAX_THREADS)
+    pending: deque[Future[TypedBatch]] = deque()
+    fault = None
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            for batch in batches:
+                pending.append(pool.submit(lambda split: type_rows(split(), layout), batch))
+                if len(pending) > threads:
+                    yield pending.popleft().result()
+        except FileFault as error:
+            fault = str(error)
+        while pending:
+            yield pending.popleft().result()
+    yield TypedBatch(0, fault=fault)
+
+
+def _spool(
+    batches: Iterator[TypedBatch], layout: FileLayout, rows_file: Path, rejects_file: Path
+) -> tuple[int, int, str | None]:
+    """Returns the records received and rejected, and the first fault."""
+    received, rejected, fault = 0, 0, None
+    with (
+        pa.OSFile(str(rows_file), "wb") as rows_sink,
+        pa.OSFile(str(rejects_file), "wb") as rejects_sink,
+        pa.ipc.new_stream(rows_sink, row_schema(layout)) as rows,
+        pa.ipc.new_stream(rejects_sink, REJECT_SCHEMA) as rejects,
+    ):
+        for batch in batches:
+            received += batch.received
+            fault = fault or batch.fault
+            if batch.rows and not fault:
+                rows.write(batch.rows)
+            if batch.rejects and not fault:
+                rejected += len(batch.rejects)
+                rejects.write(batch.rejects)
+    return received, rejected, fault

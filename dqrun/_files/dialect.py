@@ -1,0 +1,88 @@
+"""Finding a delimited file's header and delimiter, by the declared columns."""
+
+from dataclasses import dataclass
+
+from dqrun._config.layout import FileLayout
+from dqrun._files.faults import MAX_FIELDS, MAX_LINES_ABOVE_HEADER, FileFault
+from dqrun._files.header import USUAL_DELIMITERS, ColumnNames, Header, describe_no_header, split_line
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the top of a file says about the rest. With no header, `header_line` is 0."""
+
+    delimiter: str
+    header: Header
+    header_line: int = 0
+    header_text: str | None = None
+    trim: bool = False
+    fault: str | None = None
+
+
+def find_dialect(head: list[tuple[int, str]], layout: FileLayout) -> Dialect:
+    """`head` is the file's first lines, numbered, from the first that is not blank."""
+    settings = layout.format
+    delimiters = [settings.delimiter] if settings.delimiter else list(USUAL_DELIMITERS)
+    # With one column nothing shows the delimiter, and the first stands: it must not be a mark inside numbers.
+    delimiters.sort(key=lambda delimiter: delimiter in (settings.decimal, settings.thousands))
+    if settings.header is False:
+        return _without_header(head, layout, delimiters)
+
+    delimiter, line, text, header = _likeliest_header(head, layout, delimiters)
+    if header.fits:
+        trim = _is_padded(text, delimiter) if settings.trim is None else settings.trim
+        return Dialect(delimiter, header, line, text, trim)
+
+    other, other_line, _, other_header = _likeliest_header(head, layout, list(USUAL_DELIMITERS))
+    if other_header.fits:
+        fault = (
+            f"The header on line {other_line} is separated by {other!r}, but format.delimiter is {delimiter!r}. "
+            "Change that setting, or remove it."
+        )
+        return Dialect(other, header, other_line, fault=fault)
+    if "\0" in text:
+        fault = f"Line {line} has NUL bytes. If the file is UTF-16, set format.encoding: utf-16-le or utf-16-be."
+        return Dialect(delimiter, header, fault=fault)
+    if header.positions:
+        return Dialect(delimiter, header, line, fault=header.describe(f"The header on line {line}"))
+    return Dialect(delimiter, header, fault=describe_no_header(line, text, list(layout.columns)))
+
+
+def _likeliest_header(
+    head: list[tuple[int, str]], layout: FileLayout, delimiters: list[str]
+) -> tuple[str, int, str, Header]:
+    names = ColumnNames(layout.columns)
+    candidates = []
+    for line, text in head[: MAX_LINES_ABOVE_HEADER + 1]:
+        for delimiter in delimiters:
+            if text.count(delimiter) >= MAX_FIELDS:
+                raise FileFault(
+                    f"Line {line} has more than the limit of {MAX_FIELDS:,} fields. "
+                    "Check that this is the right file, with one record on each line."
+                )
+            header = names.compare(split_line(text, delimiter, layout.format.quote))
+            if header.fits:
+                return delimiter, line, text, header
+            candidates.append((delimiter, line, text, header))
+    return max(candidates, key=lambda candidate: candidate[3].likeness)
+
+
+def _without_header(head: list[tuple[int, str]], layout: FileLayout, delimiters: list[str]) -> Dialect:
+    settings, names = layout.format, ColumnNames(layout.columns)
+    width = len(layout.columns)
+    fitting = {d: sum(len(split_line(text, d, settings.quote)) == width for _, text in head) for d in delimiters}
+    best = [delimiter for delimiter in delimiters if fitting[delimiter] == max(fitting.values())]
+    fault = None
+    if width > 1 and len(best) > 1 and fitting[best[0]]:
+        fault = f"Line {head[0][0]} has {width} fields under both {best[0]!r} and {best[1]!r}. Set format.delimiter."
+    delimiter = delimiters[0] if width == 1 else best[0]
+    first = head[0][1]
+    stray_header = first if width > 1 and names.compare(split_line(first, delimiter, settings.quote)).fits else None
+    return Dialect(delimiter, names.compare(names.declared), 0, stray_header, bool(settings.trim), fault)
+
+
+def _is_padded(header_text: str, delimiter: str) -> bool:
+    """A header such as `a, b, c` shows that spaces beside the delimiter are layout, not data."""
+    gaps = header_text.count(delimiter)
+    spaced = max(header_text.count(delimiter + " "), header_text.count(" " + delimiter))
+    return gaps > 0 and spaced * 2 > gaps
