@@ -12,9 +12,8 @@ import pyarrow as pa
 from dqrun._config.layout import FileLayout
 from dqrun._errors import DqrunError
 from dqrun._files.control import ControlField, control_fields
-from dqrun._files.delimited import read_delimited
 from dqrun._files.faults import FileFault
-from dqrun._files.lines import read_lines
+from dqrun._files.formats import read_batches
 from dqrun._files.records import REJECT_SCHEMA, Batches
 from dqrun._files.source import Source, open_file
 from dqrun._files.trailer import Trailer
@@ -55,7 +54,8 @@ def read_delivery(
     try:
         with open_file(path) as file:
             source = Source(path, file, on_progress)
-            received, rejected, fault = _spool(_typed_batches(source, layout, trailer), layout, rows_file, rejects_file)
+            batches = _in_parallel(read_batches(source, layout, trailer), layout)
+            received, rejected, fault = _spool(batches, layout, rows_file, rejects_file)
             content_hash = source.finish()
         if fault := fault or trailer.fault:
             rejected = received
@@ -69,18 +69,11 @@ def read_delivery(
     )
 
 
-def _typed_batches(source: Source, layout: FileLayout, trailer: Trailer) -> Iterator[TypedBatch]:
-    if not source.size:
-        return iter([TypedBatch(0, fault="The file is empty (0 bytes). Have it sent again.")])
-    lines = trailer.removed_from(read_lines(source, layout.format))
-    return _in_parallel(read_delimited(lines, layout), layout)
-
-
 def _in_parallel(batches: Batches, layout: FileLayout) -> Iterator[TypedBatch]:
     """Split and type the batches in order, with only a few in memory at a time."""
     threads = min(pa.cpu_count(), _MAX_THREADS)
     pending: deque[Future[TypedBatch]] = deque()
-    fault = None
+    ending = TypedBatch(0)
     with ThreadPoolExecutor(threads) as pool:
         try:
             for batch in batches:
@@ -88,10 +81,10 @@ def _in_parallel(batches: Batches, layout: FileLayout) -> Iterator[TypedBatch]:
                 if len(pending) > threads:
                     yield pending.popleft().result()
         except FileFault as error:
-            fault = str(error)
+            ending = TypedBatch(error.unread_records, fault=str(error))
         while pending:
             yield pending.popleft().result()
-    yield TypedBatch(0, fault=fault)
+    yield ending
 
 
 def _spool(

@@ -14,6 +14,10 @@ ALWAYS_UNPACKED_BYTES = 64 * MEGABYTE
 class FileFault(Exception):
     """The file cannot be published. The message names the line, the cause and the remedy."""
 
+    def __init__(self, message: str, unread_records: int = 0) -> None:
+        super().__init__(message)
+        self.unread_records = unread_records
+
 
 def check_unpacked_size(unpacked: int, packed: int, max_unpacked_mb: int | None) -> None:
     limit = max_unpacked_mb * MEGABYTE if max_unpacked_mb else max(ALWAYS_UNPACKED_BYTES, MAX_PACKING_RATIO * packed)

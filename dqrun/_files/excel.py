@@ -1,0 +1,113 @@
+"""Excel workbooks."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+import pyarrow as pa
+
+from dqrun._config.layout import FileLayout
+from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, FileFault
+from dqrun._files.header import ColumnNames, Header, describe_no_header
+from dqrun._files.records import Batches, Fields, Records
+from dqrun._files.source import Source
+from dqrun._files.trailer import Trailer
+from dqrun._files.typed_rows import check_no_records_above_header
+from dqrun._files.workbook import SheetRow, open_sheets
+
+_BATCH_ROWS = 4096
+
+
+@dataclass(frozen=True)
+class _Table:
+    """A sheet, divided at its likeliest header."""
+
+    sheet: str
+    header: Header
+    header_row: SheetRow
+    above: list[SheetRow]
+    body: Iterator[SheetRow]
+
+
+def read_excel(source: Source, layout: FileLayout, trailer: Trailer) -> Batches:
+    """A record's line is its row number in the sheet."""
+    with open_sheets(source, layout.format) as sheets:
+        tables = [table for name, rows in sheets.items() if (table := _find_table(name, rows, layout))]
+        table = _choose(tables, layout)
+        if table.above:
+            check_no_records_above_header(_split(table.above, table.header, layout), layout, table.header_row.number)
+        body = _without_trailer(table.body, trailer)
+        while rows := list(islice(body, _BATCH_ROWS)):
+            yield partial(_split, rows, table.header, layout)
+
+
+def _find_table(sheet: str, rows: Iterator[SheetRow], layout: FileLayout) -> _Table | None:
+    names = ColumnNames(layout.columns)
+    head = list(islice(rows, MAX_LINES_ABOVE_HEADER + 1))
+    if not head:
+        return None
+    if layout.format.header is False:
+        return _Table(sheet, names.compare(names.declared), head[0], [], chain(head, rows))
+    headers = [names.compare(row.cells) for row in head]
+    best = max(range(len(head)), key=lambda position: headers[position].likeness)
+    below = best + 1 if headers[best].positions else 0
+    return _Table(sheet, headers[best], head[best], head[:best], chain(head[below:], rows))
+
+
+def _choose(tables: list[_Table], layout: FileLayout) -> _Table:
+    if not tables:
+        raise FileFault("The workbook is empty. Have it sent again, or check format.sheet.")
+    fitting = [table for table in tables if table.header.fits]
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        sheets = " and ".join(repr(table.sheet) for table in fitting)
+        raise FileFault(f"The sheets {sheets} could each be the data. Set format.sheet.")
+    table = max(tables, key=lambda table: table.header.likeness)
+    row = table.header_row
+    if table.header.positions:
+        fault = table.header.describe(f"The header on line {row.number} of the sheet {table.sheet!r}")
+    else:
+        fault = describe_no_header(row.number, ",".join(row.cells), list(layout.columns))
+    raise FileFault(fault, unread_records=sum(1 for _ in table.body))
+
+
+def _without_trailer(rows: Iterator[SheetRow], trailer: Trailer) -> Iterator[SheetRow]:
+    held: deque[SheetRow] = deque()
+    for row in rows:
+        held.append(row)
+        if len(held) > len(trailer.patterns):
+            yield held.popleft()
+    if not trailer.read([(row.number, " ".join(filter(None, row.cells))) for row in held]):
+        yield from held
+
+
+def _split(rows: list[SheetRow], header: Header, layout: FileLayout) -> Fields:
+    declared = {position: name for name, (position,) in header.positions.items()}
+    lines = pa.array([row.number for row in rows], pa.int64())
+    fields = Fields(Records(lines, pa.array([",".join(row.cells) for row in rows], pa.string())))
+    for position, name in declared.items():
+        fields.cells[name] = pa.array([_cell(row, position, name, layout) for row in rows], pa.string())
+    problems = [_problem(row, declared, layout) for row in rows]
+    columns, reasons = (pa.array(part, pa.string()) for part in zip(*problems, strict=True))
+    fields.reject(reasons.is_valid(), reasons.drop_null(), columns.filter(reasons.is_valid()))
+    return fields
+
+
+def _cell(row: SheetRow, position: int, name: str, layout: FileLayout) -> str | None:
+    text = row.cells[position] if position < len(row.cells) else ""
+    if position in row.numeric and layout.columns[name].kind != "text":
+        text = text.replace(".", layout.format.decimal)
+    return (text.strip() if layout.format.trim else text) or None
+
+
+def _problem(row: SheetRow, declared: dict[int, str], layout: FileLayout) -> tuple[str | None, str | None]:
+    """The column and the reason, if the row cannot be read."""
+    for position, text in enumerate(row.cells):
+        if position not in declared and text.strip():
+            return None, f"has a value in field {position + 1}, which has no name in the header"
+        if position in row.unusable and position in declared and text not in layout.format.null_values:
+            return declared[position].lower(), f"{declared[position]}: {row.unusable[position]}"
+    return None, None
