@@ -48,7 +48,7 @@ class Trailer:
         if len(closing_lines) < len(self.patterns):
             self.fault = f"The trailer is missing: the file has too few lines to hold it. {remedy}"
             return False
-        values = {}
+        values: dict[str, str] = {}
         for pattern, (number, text) in reversed(list(zip(self.patterns, closing_lines, strict=True))):
             if not (match := self._match(pattern, text)):
                 self.fault = (

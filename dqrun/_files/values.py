@@ -101,6 +101,9 @@ def _number_causes(text: pa.Array, column: Column, settings: Format) -> list[tup
     scale = column.scale or 0
     too_fine = "is not an integer" if column.kind == "integer" else f"has more decimal places than {column.type} keeps"
     causes = [(matches(plain, rf"-?\d*\.\d{{{scale}}}0*[1-9]\d*"), too_fine)]
+    # A spreadsheet saves 123456789012 as 1.23457E+11, and the lost digits cannot be told from zeros.
+    has_exponent = matches(plain, PLAIN_NUMBER + r"[eE][+-]?\d+")
+    causes.append((has_exponent, "has an exponent and may be rounded; have it written in full, or declare a double"))
     if column.kind == "integer":
         causes.append((matches(plain, r"-?\d{1,3}\.000"), marks[1]))
     return [*causes, (matches(plain, PLAIN_NUMBER), f"is too large for {column.type}"), marks]
