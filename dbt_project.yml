@@ -13,3 +13,5 @@ flags:
 models:
   dqrun:
     +schema: dq
+    mart:
+      +materialized: view

@@ -1,0 +1,3 @@
+from dqrun._cli import main
+
+main()

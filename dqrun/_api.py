@@ -1,0 +1,97 @@
+"""The Python API, which the CLI uses too. dbt is imported only when a function is called."""
+
+from collections.abc import Sequence
+from datetime import date as Date
+from pathlib import Path
+from typing import Unpack
+
+from dqrun._errors import DqrunError
+from dqrun._options import Options
+from dqrun._outcome import Outcome
+
+
+def run(
+    feed: str | None = None, file: str | Path | None = None, *, sync: bool = True, **options: Unpack[Options]
+) -> Outcome:
+    """Take the waiting files of every feed, or of one, through their gates. A given `file` is left in place."""
+    from dqrun._phases.running import run_feeds
+    from dqrun._phases.workspace import open_workspace
+
+    if file and not feed:
+        raise DqrunError("Name the feed that the file belongs to.")
+    path = Path(file).absolute() if file else None
+    with open_workspace("run", options) as workspace:
+        return run_feeds(workspace, feed, path, sync)
+
+
+def check(
+    data_source: str,
+    relation: str,
+    *,
+    key: str | Sequence[str] | None = None,
+    date: Date | str | None = None,
+    control: str | None = None,
+    statistics: bool | Sequence[str] = False,
+    sync: bool = True,
+    **options: Unpack[Options],
+) -> Outcome:
+    """Run a data source's rules on a table where it stands. `statistics` may be the columns to count rows by."""
+    from dqrun._phases.checking import check_relation
+    from dqrun._phases.workspace import open_workspace
+
+    arguments = {"data_source": data_source, "name": relation, "date": date, "control": control}
+    with open_workspace("check", options) as workspace:
+        return check_relation(workspace, arguments, {"key": key, "statistics": statistics}, sync)
+
+
+def status(data_source: str | None = None, *, limit: int = 20, **options: Unpack[Options]) -> Outcome:
+    """Every open batch, the latest `limit` others, and the files that wait."""
+    from dqrun._phases.reading import read_status
+    from dqrun._phases.workspace import open_workspace
+
+    with open_workspace("status", options) as workspace:
+        return read_status(workspace, data_source, limit)
+
+
+def show(batch_id: str, *, limit: int = 10, **options: Unpack[Options]) -> Outcome:
+    """One batch, with up to `limit` failing rows of each rule."""
+    from dqrun._phases.reading import read_batch
+    from dqrun._phases.workspace import open_workspace
+
+    with open_workspace("show", options) as workspace:
+        return read_batch(workspace, batch_id, limit)
+
+
+def override(
+    batch_id: str,
+    rule_ids: Sequence[int],
+    reason: str,
+    *,
+    by: str | None = None,
+    days: float = 1,
+    **options: Unpack[Options],
+) -> Outcome:
+    """Accept the failure of rules in a held batch. For a dbt gate it covers the same failure for `days`."""
+    from dqrun._phases.stewarding import override_rules
+    from dqrun._phases.workspace import open_workspace
+
+    with open_workspace("override", options) as workspace:
+        return override_rules(workspace, batch_id, rule_ids, reason, by, days)
+
+
+def resume(batch_id: str, **options: Unpack[Options]) -> Outcome:
+    """Go on with exactly the data and rules that were reviewed."""
+    from dqrun._phases.stewarding import resume_batch
+    from dqrun._phases.workspace import open_workspace
+
+    with open_workspace("resume", options) as workspace:
+        return resume_batch(workspace, batch_id)
+
+
+def abandon(batch_id: str, reason: str, *, by: str | None = None, **options: Unpack[Options]) -> Outcome:
+    """Give a batch up. Its results and its archived file stay."""
+    from dqrun._phases.stewarding import abandon_batch
+    from dqrun._phases.workspace import open_workspace
+
+    with open_workspace("abandon", options) as workspace:
+        return abandon_batch(workspace, batch_id, reason, by)

@@ -1,0 +1,54 @@
+"""The `dqrun` command: argument parsing and printing, over the API."""
+
+import json
+import sys
+from typing import NoReturn
+
+import click
+
+from dqrun._cli import batches, housekeeping
+from dqrun._errors import DqrunError
+from dqrun._outcome import Outcome
+from dqrun._version import __version__
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="dqrun")
+def cli() -> None:
+    """Keep bad data from reaching its readers.
+
+    Exit status: 0 done or nothing to do, 1 a gate is closed, 2 anything else.
+    """
+
+
+for _module in (batches, housekeeping):
+    for _command in _module.COMMANDS:
+        cli.add_command(_command)
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    """Status 1 means a closed gate and nothing else, so every failure ends with 2, unforeseen ones too."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        sys.exit(cli.main(arguments, "dqrun", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        message = error.format_message()
+    except (click.Abort, KeyboardInterrupt):
+        message = _complain("Interrupted. Nothing is lost: the next `dqrun run` goes on where this stopped.")
+    except DqrunError as error:
+        message = _complain(str(error))
+    except Exception as error:
+        if "--verbose" in arguments:
+            sys.excepthook(type(error), error, error.__traceback__)
+        message = _complain(f"dqrun failed unexpectedly: {error!r}. Run it with --verbose, and report what it prints.")
+    if "--json" in arguments:
+        click.echo(json.dumps(Outcome(errors=[message], exit_status=2).to_dict(), indent=2))
+    sys.exit(2)
+
+
+def _complain(message: str) -> str:
+    from dqrun._cli.terminal import print_error
+
+    print_error(message)
+    return message

@@ -1,0 +1,179 @@
+"""Batches as a steward reads them: what happened, why, and what to do next."""
+
+from rich.padding import Padding
+from rich.text import Text
+
+from dqrun._cli.terminal import console, plain, print_error, say, table
+from dqrun._outcome import Batch, Outcome, RuleResult
+
+_STATE_STYLES = {"PUBLISHED": "green", "PASSED": "green", "RUNNING": "yellow", "ABANDONED": "dim", "SUPERSEDED": "dim"}
+# Past this many, the rules that passed are only counted.
+_MOST_RULES_LISTED = 30
+
+
+def print_batches(outcome: Outcome) -> None:
+    for position, batch in enumerate(outcome.batches):
+        if position:
+            say()
+        _print_heading(batch, with_reason=not (outcome.errors and batch.state == "ERROR"))
+        _print_rules(batch)
+        _print_evidence(batch)
+        _print_overrides(batch)
+        _print_next_steps(batch)
+    _print_waiting(outcome)
+    if not (outcome.batches or outcome.waiting or outcome.errors):
+        say("No file is waiting.")
+    for error in outcome.errors:
+        print_error(error)
+
+
+def print_decision(outcome: Outcome) -> None:
+    batch = outcome.batches[0]
+    _print_heading(batch)
+    _print_overrides(batch)
+    _print_next_steps(batch)
+
+
+def print_status(outcome: Outcome) -> None:
+    listing = table(
+        "Batch", "Started (UTC)", "Source", "File or table", "State", "Rows", right=("Rows",), whole=("Batch", "State")
+    )
+    for batch in outcome.batches:
+        listing.add_row(
+            batch.batch_id,
+            batch.started_at[:16].replace("T", " "),
+            plain(batch.data_source),
+            plain(batch.file_name or batch.table_name),
+            _state(batch),
+            f"{batch.rows.received:,}",
+        )
+    console().print(listing if outcome.batches else "No batches yet.")
+    for batch in outcome.batches:
+        if batch.next_commands:
+            say()
+            _print_heading(batch)
+            _print_next_steps(batch)
+    _print_waiting(outcome)
+
+
+def _state(batch: Batch) -> Text:
+    return Text(batch.state, "bold " + _STATE_STYLES.get(batch.state, "red"))
+
+
+def _print_heading(batch: Batch, with_reason: bool = True) -> None:
+    name = plain(f"  {batch.file_name or batch.table_name}", "bold")
+    say(Text.assemble(_state(batch), name, plain(f"  batch {batch.batch_id}, data source {batch.data_source}")))
+    counts = [f"{count:,} {what}" for what, count in vars(batch.rows).items() if count or what == "received"]
+    say("Rows: " + ", ".join(counts) + ".")
+    if batch.is_held and batch.overrides and not any(rule.blocking for rule in batch.rules):
+        say("No rule blocks it any more.")
+    elif batch.reason and with_reason:
+        say(batch.reason)
+    if batch.rules_left_out:
+        say(f"Active rules left out: {batch.left_out_reason}.")
+
+
+def _print_rules(batch: Batch) -> None:
+    listed = [rule for rule in batch.rules if rule.verdict != "P" or len(batch.rules) <= _MOST_RULES_LISTED]
+    listing = table(
+        "Rule", "Name", "Type", "Expected", "Actual", "Verdict", right=("Rule",), whole=("Rule", "Type", "Verdict")
+    )
+    for rule in listed:
+        listing.add_row(
+            str(rule.rule_id),
+            plain(rule.rule_name),
+            rule.rule_type.lower(),
+            plain(_expected(rule), limit=160),
+            plain("the file is unusable" if rule.actual and rule.actual == batch.reason else _actual(rule), limit=400),
+            _verdict(rule),
+        )
+    if listed:
+        say()
+        console().print(listing)
+    if len(listed) < len(batch.rules):
+        say(f"{len(batch.rules) - len(listed)} {'other ' if listed else ''}rules passed.")
+
+
+def _expected(rule: RuleResult) -> str:
+    is_about_file = rule.step == "PRE_STAGE" or rule.check_name in ("expression", "row_count")
+    subject = "" if is_about_file or not rule.data_name else f"{rule.data_name}: "
+    threshold = "" if rule.threshold in (0, 100) else f" (threshold {rule.threshold:.11g}%)"
+    return f"{subject}{rule.expected or rule.check_name}{threshold}"
+
+
+def _actual(rule: RuleResult) -> str:
+    total = rule.pass_count + rule.fail_count
+    if rule.actual is not None and rule.check_name != "layout":
+        return rule.actual
+    if not total:
+        return "no rows"
+    return f"{rule.fail_count:,} of {total:,} fail" if rule.fail_count else f"all {total:,} pass"
+
+
+def _verdict(rule: RuleResult) -> Text:
+    if rule.verdict == "F":
+        return Text("FAIL, blocks", "bold red") if rule.blocking else Text("fail", "yellow")
+    return Text("pass", "green") if rule.verdict == "P" else Text("overridden", "cyan")
+
+
+def _print_evidence(batch: Batch) -> None:
+    for rule in batch.rules:
+        if rule.failing_rows:
+            rows = table("Row", "Value")
+            for failing in rule.failing_rows:
+                rows.add_row(plain(failing.row, limit=60), _value(failing.value))
+            say()
+            say(f"Rule {rule.rule_id} ({rule.rule_name}) fails on {_some(len(rule.failing_rows), rule.fail_count)}:")
+            console().print(Padding.indent(rows, 2))
+    if batch.rejected_records:
+        records = table("Line", "Reason", "Record", right=("Line",))
+        for record in batch.rejected_records:
+            records.add_row(str(record.line), plain(record.reason), plain(record.text, limit=100))
+        say()
+        say(f"Rejected, {_some(len(batch.rejected_records), batch.rows.rejected)}:")
+        console().print(Padding.indent(records, 2))
+
+
+def _value(value: str | None) -> Text:
+    return (
+        Text("NULL", "dim")
+        if value is None
+        else plain(value if value.strip() == value != "" else repr(value), limit=100)
+    )
+
+
+def _some(shown: int, total: int) -> str:
+    return f"{total:,} row{'' if total == 1 else 's'}" + (f", the first {shown}" if shown < total else "")
+
+
+def _print_overrides(batch: Batch) -> None:
+    if batch.overrides:
+        say()
+    for override in batch.overrides:
+        until = f", until {override.expires_at}" if override.expires_at else ""
+        say(f"Rule {override.rule_id} was overridden by {override.by} at {override.at}{until}: {override.reason}")
+
+
+def _print_next_steps(batch: Batch) -> None:
+    going_on = [command for command in batch.next_commands if not command.startswith("dqrun abandon")]
+    giving_up = batch.next_commands[len(going_on) :]
+    if batch.next_commands:
+        say()
+    for heading, commands in (
+        ("To accept the failure and go on:" if len(going_on) > 1 else "To go on:", going_on),
+        (
+            "To give the batch up:" if going_on else "This cannot be overridden. Put it right and try again, and:",
+            giving_up,
+        ),
+    ):
+        if commands:
+            say(heading)
+        for command in commands:
+            say(f"  {command}", "bold")
+
+
+def _print_waiting(outcome: Outcome) -> None:
+    if outcome.batches and outcome.waiting:
+        say()
+    for waiting in outcome.waiting:
+        say(f"Waiting: {waiting.file_name} (feed {waiting.feed_name}): {waiting.reason}.")

@@ -1,0 +1,104 @@
+"""The commands that set a project up, take rows out of it, and keep it small."""
+
+import re
+import shlex
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+
+import click
+
+from dqrun._cli.common import Reply, command
+from dqrun._options import Options
+
+
+@command
+@click.argument("directory", metavar="[DIR]", required=False)
+def init(directory: str | None, options: Options) -> Reply:
+    """Make a project with the invoice example, or add what an existing dbt project lacks.
+
+    Run it again after upgrading dqrun: it renews vendor/dqrun, and overwrites nothing else.
+
+    \b
+    dqrun init invoices
+    """
+    from dqrun._phases.scaffold import initialise
+
+    folder = str(directory or options.get("project_dir") or ".")
+    scaffold = initialise(Path(folder))
+    steps = [f"cd {shlex.quote(folder)}"] if folder != "." else []
+    steps += ["dbt deps"] if scaffold.needs_deps else []
+    if scaffold.is_new:
+        steps.append("dqrun run")
+    else:
+        steps += ["# write rules in the two seeds, and start a model with {{ dqrun.gate() }}", "dbt build"]
+    lines = [f"Wrote {name}" for name in scaffold.written] or ["Nothing was missing."]
+    text = "\n".join([*lines, "", "Next:", *(f"  {step}" for step in steps)])
+    return Reply({"project_dir": str(scaffold.root.resolve()), "written": scaffold.written}, lambda: click.echo(text))
+
+
+@command
+@click.argument("batch")
+@click.option(
+    "--as",
+    "style",
+    type=click.Choice(["annotated", "masked", "flags"], case_sensitive=False),
+    default="annotated",
+    show_default=True,
+    help="Name the failed rules in each field, hide failing fields, or add a 0 or 1 for each rule.",
+)
+@click.option("--rows", type=click.Choice(["invalid", "all"]), default="invalid", show_default=True, help="Which rows.")
+@click.option("--output", "-o", metavar="FILE", help="A .csv, .csv.gz or .parquet file. Default: BATCH_<as>.csv.")
+@click.option("--separator", default="#", show_default=True, help="What goes before a rule's name.")
+@click.option("--mask", default="****", show_default=True, help="What replaces a failing field.")
+@click.option("--delimiter", type=click.Choice([",", ";", "|", "tab"]), default=",", help="Between the fields.")
+def export(
+    batch: str, style: str, rows: str, output: str | None, separator: str, mask: str, delimiter: str, options: Options
+) -> Reply:
+    """Write a batch's rows with their failures marked, to open in a spreadsheet.
+
+    \b
+    dqrun export k7m2x9q4tb --as annotated --output for_the_supplier.csv
+    """
+    from dqrun._phases.exporting import Marking, export_batch
+    from dqrun._phases.workspace import open_workspace
+
+    name = output or f"{batch}_{style}.csv"
+    path = Path(name).absolute()
+    marking = Marking(style, rows == "invalid", separator, mask)
+    with open_workspace("export", options) as workspace:
+        count = export_batch(workspace, batch, marking, path, delimiter.replace("tab", "\t"))
+    return Reply({"file": str(path), "rows": count}, lambda: click.echo(f"Wrote {count:,} rows to {name}"))
+
+
+def _age(context: click.Context, option: click.Parameter, text: str) -> timedelta:
+    if not (age := re.fullmatch(r"([0-9]{1,4}) ?([hdw]?)", text.lower())):
+        raise click.BadParameter("write a number and h, d or w, such as 90d")
+    return int(age[1]) * timedelta(hours={"h": 1, "d": 24, "": 24, "w": 168}[age[2]])
+
+
+@command
+@click.option("--older-than", metavar="AGE", required=True, callback=_age, help="Such as 90d, 12w or 36h.")
+@click.option("--dry-run", is_flag=True, help="Say what would be removed, and remove nothing.")
+def prune(older_than: timedelta, dry_run: bool, options: Options) -> Reply:
+    """Remove the result rows, rejected records and archived files of old, finished batches.
+
+    Batches, summaries, overrides, quarantine and what new_file needs are kept.
+
+    \b
+    dqrun prune --older-than 90d --dry-run
+    """
+    from dqrun._phases.pruning import prune_history
+    from dqrun._phases.workspace import open_workspace
+
+    with open_workspace("prune", options) as workspace:
+        pruned = prune_history(workspace, older_than, dry_run)
+    text = (
+        f"{'Would remove' if dry_run else 'Removed'}, of finished batches from before {pruned.before}: "
+        f"{pruned.results:,} result rows, {pruned.rejected_records:,} rejected records, "
+        f"{pruned.group_statistics:,} group statistics and {len(pruned.archive_folders):,} archive folders."
+    )
+    return Reply(asdict(pruned), lambda: click.echo(text))
+
+
+COMMANDS = [init, export, prune]

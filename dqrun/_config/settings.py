@@ -1,0 +1,53 @@
+"""Everything that dqrun.yml can say."""
+
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from dqrun._config.feed import Feed, Section
+from dqrun._errors import DqrunError
+
+
+class Script(Section):
+    command: list[str] = Field(min_length=1)
+    timeout_seconds: float = Field(default=600, gt=0)
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _refuse_a_command_line(cls, command: Any) -> Any:
+        if isinstance(command, str):
+            raise ValueError("no shell is used, so write the program and its arguments as a list: [python, check.py]")
+        return command
+
+
+class Settings(Section):
+    feeds: dict[str, Feed] = {}
+    scripts: dict[str, Script] = {}
+    archive: str = "archive"
+    settle_seconds: float = Field(default=2, ge=0)
+    lock_wait_seconds: float = Field(default=15, ge=0)
+
+    @field_validator("feeds", mode="before")
+    @classmethod
+    def _name_feeds(cls, feeds: Any) -> Any:
+        if not isinstance(feeds, dict):
+            return feeds or {}
+        if len({str(name).lower() for name in feeds}) < len(feeds):
+            raise ValueError("two feeds' names differ only in letter case; rename one")
+        return {
+            name: {"data_source": name, "table": str(name).replace("-", "_"), **feed, "name": name}
+            if isinstance(feed, dict)
+            else feed
+            for name, feed in feeds.items()
+        }
+
+    def feed(self, name: str) -> Feed:
+        for feed in self.feeds.values():
+            if feed.name.lower() == name.lower():
+                return feed
+        raise DqrunError(f"dqrun.yml has no feed {name!r}. Its feeds: {', '.join(self.feeds) or 'none'}.")
+
+    def for_macros(self) -> dict[str, Any]:
+        """What the rules may refer to."""
+        feeds = {name.lower(): {"table": f.table, "data_source": f.data_source} for name, f in self.feeds.items()}
+        return {"feeds": feeds, "scripts": list(self.scripts)}

@@ -1,0 +1,41 @@
+"""The options that every command and API function takes."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypedDict
+
+from dqrun._errors import DqrunError
+
+# What is being done, and how far along it is from 0 to 1, where that is known.
+Progress = Callable[[str, float | None], None]
+
+
+class Options(TypedDict, total=False):
+    """`project_dir`, `profiles_dir`, `target` and `vars` are dbt's. `verbose` sends dbt's log to standard error."""
+
+    project_dir: str | Path | None
+    profiles_dir: str | Path | None
+    target: str | None
+    vars: Mapping[str, Any] | str | None
+    verbose: bool
+    on_progress: Progress | None
+
+
+def project_root(options: Options) -> Path:
+    """The given folder or, as in dbt, the nearest one upwards that has a dbt_project.yml."""
+    given = options.get("project_dir") or os.environ.get("DBT_PROJECT_DIR")
+    start = Path(given or ".").resolve()
+    for folder in [start] if given else [start, *start.parents]:
+        if (folder / "dbt_project.yml").is_file():
+            return folder
+    raise DqrunError(
+        f"There is no dbt_project.yml in {start}. Go to your project, pass --project-dir, or make one: dqrun init DIR"
+    )
+
+
+def profiles_folder(options: Options, root: Path) -> Path | None:
+    """None leaves the choice to dbt."""
+    if given := options.get("profiles_dir") or os.environ.get("DBT_PROFILES_DIR"):
+        return Path(given).resolve()
+    return next((folder for folder in (root, Path.cwd()) if (folder / "profiles.yml").is_file()), None)

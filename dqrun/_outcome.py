@@ -1,0 +1,115 @@
+"""What commands return. The fields are those of the JSON output."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from dqrun._errors import DqrunError, GateClosed
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    received: int
+    published: int
+    quarantined: int
+    rejected: int
+
+
+@dataclass(frozen=True)
+class FailingRow:
+    row: str | None
+    value: str | None
+
+
+@dataclass(frozen=True)
+class RuleResult:
+    rule_id: int
+    rule_name: str
+    step: str
+    verdict: str
+    blocking: bool
+    pass_count: int
+    fail_count: int
+    rule_type: str
+    check_name: str
+    data_name: str | None
+    expected: str | None
+    actual: str | None
+    threshold: float
+    capped: bool
+    failing_rows: list[FailingRow]
+
+
+@dataclass(frozen=True)
+class RejectedRecord:
+    line: int
+    column: str | None
+    value: str | None
+    reason: str
+    text: str | None
+
+
+@dataclass(frozen=True)
+class Override:
+    rule_id: int
+    reason: str
+    by: str
+    at: str
+    expires_at: str | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`kind` is FEED, GATE or CHECK. Times are ISO 8601, in UTC."""
+
+    batch_id: str
+    data_source: str
+    file_name: str | None
+    state: str
+    rows: RowCounts
+    rules: list[RuleResult]
+    kind: str
+    feed_name: str | None
+    model_name: str | None
+    table_name: str
+    started_at: str
+    reason: str | None
+    rules_left_out: int
+    left_out_reason: str | None
+    rejected_records: list[RejectedRecord]
+    overrides: list[Override]
+    next_commands: list[str]
+
+    @property
+    def is_held(self) -> bool:
+        return self.state in ("HELD_PRE_STAGE", "HELD_POST_STAGE")
+
+
+@dataclass(frozen=True)
+class WaitingFile:
+    """A file that is still in the landing folder, and why."""
+
+    feed_name: str
+    file_name: str
+    reason: str
+    overdue: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`errors` are those of single files or feeds, which did not stop the others. `exit_status` is the CLI's."""
+
+    batches: list[Batch] = field(default_factory=list)
+    waiting: list[WaitingFile] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    exit_status: int = 0
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def raise_for_status(self) -> None:
+        """Fail an orchestrator's task: GateClosed for exit status 1, DqrunError for 2."""
+        if self.exit_status == 2:
+            raise DqrunError("\n".join(self.errors))
+        if self.exit_status == 1:
+            closed = [batch for batch in self.batches if batch.is_held or batch.state == "FAILED"]
+            raise GateClosed("\n".join(f"Batch {each.batch_id} is {each.state}. {each.reason}" for each in closed))

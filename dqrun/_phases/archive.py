@@ -1,0 +1,60 @@
+"""Keeping a batch's files under its id. Every step can be repeated after a crash."""
+
+import errno
+import filecmp
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from dqrun._phases.landing import Arrival
+
+
+def kept_under(folder: Path, arrival: Arrival) -> Arrival:
+    return Arrival(folder / arrival.data.name, folder / arrival.control.name if arrival.control else None)
+
+
+def claim(arrival: Arrival, kept: Arrival, move: bool) -> None:
+    kept.data.parent.mkdir(parents=True, exist_ok=True)
+    for source, target in zip(arrival.paths, kept.paths, strict=True):
+        if not target.exists():
+            (_move if move else _copy)(source, target)
+        elif move and source.exists() and filecmp.cmp(source, target, shallow=False):
+            source.unlink()  # A move between disks that was cut short.
+
+
+def put_back(arrival: Arrival, kept: Arrival, move: bool) -> bool:
+    """Undo a claim. False when the files must stay, because they are not here or newer ones have their names."""
+    held = [(source, target) for source, target in zip(arrival.paths, kept.paths, strict=True) if target.exists()]
+    if not held or (move and any(source.exists() for source, _ in held)):
+        return False
+    for source, target in reversed(held):
+        if move:
+            source.parent.mkdir(parents=True, exist_ok=True)
+            _move(target, source)
+        else:
+            target.unlink()
+    with suppress(OSError):
+        kept.data.parent.rmdir()
+    return True
+
+
+def _move(source: Path, target: Path) -> None:
+    # A link's target could change after review, so its bytes are kept instead.
+    if not source.is_symlink():
+        try:
+            source.rename(target)
+            return
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+    _copy(source, target)
+    source.unlink()
+
+
+def _copy(source: Path, target: Path) -> None:
+    partial = target.with_name(".copying")
+    shutil.copy2(source, partial)
+    with partial.open("rb") as file:
+        os.fsync(file.fileno())
+    partial.replace(target)

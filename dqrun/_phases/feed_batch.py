@@ -1,0 +1,157 @@
+"""Taking one file from wherever its batch stands to publication, or to a hold."""
+
+import tempfile
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dqrun import _files
+from dqrun._errors import DqrunError, SqlError, Unavailable
+from dqrun._phases import archive
+from dqrun._phases.judging import judge_table
+from dqrun._phases.plan import Plan
+from dqrun._phases.validated_file import write_validated_file
+from dqrun._phases.workspace import Workspace
+from dqrun._warehouse.warehouse import Record
+
+if TYPE_CHECKING:
+    from dqrun._files import Delivery
+
+
+class FeedBatch:
+    """The caller holds the lock on the feed's table. `batch` is kept up to date by the macros."""
+
+    def __init__(self, workspace: Workspace, batch: Record, plan: Plan) -> None:
+        self.workspace, self.warehouse, self.batch, self.plan = workspace, workspace.warehouse, batch, plan
+        self.feed = plan.feed.for_macros()
+        self.kept = plan.kept(workspace.root, batch["batch_id"])
+        self._delivery: Delivery | None = None
+        self._control: Record | None = None
+        self._spools = ExitStack()
+
+    @classmethod
+    def stored(cls, workspace: Workspace, batch: Record) -> "FeedBatch":
+        return cls(workspace, batch, Plan.from_stored(workspace.warehouse.call("_plan_of", batch=batch)))
+
+    def go_on(self) -> None:
+        """Do the remaining steps. One that fails leaves the batch where the next run can take it up, unless the fault
+        lies in the batch's own rules or data: then it ends in ERROR, and its file goes back for a new batch."""
+        steps = {
+            "OPENED": self._claim,
+            "CLAIMED": self._judge_file,
+            "READ": self._stage,
+            "STAGED": self._judge_stage,
+            "CHECKED": self._publish,
+            "PUBLISHED": self._finish,
+        }
+        with self._spools:
+            while self.batch["state"] in ("RUNNING", "PUBLISHED") and self.batch["progress"] != "DONE":
+                progress = self.batch["progress"]
+                try:
+                    steps[progress]()
+                except OSError as error:
+                    raise Unavailable(f"{error}. Nothing is lost: put that right, then run again.") from error
+                except DqrunError as error:
+                    can_be_retried = isinstance(error, Unavailable | SqlError) or isinstance(error.__cause__, OSError)
+                    if can_be_retried or progress == "PUBLISHED":
+                        raise
+                    raise self._end_in_error(error) from error
+
+    def require_reviewed_file(self) -> None:
+        shown = self.workspace.shown(self.kept.data)
+        if not self.kept.data.is_file():
+            raise DqrunError(
+                f"Batch {self.batch['batch_id']} needs its file {shown}, which is not here. "
+                "Go on from the machine that has it, or put it back there."
+            )
+        if self.batch["file_hash"] and _files.file_hash(self.kept.data) != self.batch["file_hash"]:
+            raise DqrunError(
+                f"{shown} has changed since batch {self.batch['batch_id']} was checked. Restore it, or "
+                "abandon the batch and deliver the corrected file anew."
+            )
+
+    def options(self) -> Record:
+        if self._control is None:
+            self._control = self.warehouse.call("_stored_control", batch=self.batch)
+        return self.workspace.settings.for_macros() | {"control": self._control}
+
+    def load_stage(self, batch: Record) -> None:
+        """Load the good rows into the stage table of `batch`."""
+        if self._delivery is None:
+            self.require_reviewed_file()
+        with self._spools:
+            rows = (self._delivery or self._read()).rows()
+            self.workspace.progress(f"Staging {self.kept.data.name}")
+            self.warehouse.load(
+                self.warehouse.call("_table_to_load", batch=batch, purpose="stage", feed=self.feed), rows
+            )
+
+    def _claim(self) -> None:
+        try:
+            archive.claim(self.plan.arrival(self.workspace.root), self.kept, self.plan.move)
+        except FileNotFoundError as error:
+            raise DqrunError(f"{error.filename} went away before it was claimed. Deliver it again.") from None
+        self.warehouse.call("_advance", batch=self.batch, changes={"progress": "CLAIMED"})
+
+    def _read(self) -> "Delivery":
+        spool = self._spools.enter_context(tempfile.TemporaryDirectory(prefix="dqrun-"))
+        doing = f"Reading {self.kept.data.name}"
+        return _files.read_delivery(
+            self.kept.data,
+            self.plan.feed,
+            Path(spool),
+            lambda done, size: self.workspace.progress(doing, done / (size or 1)),
+        )
+
+    def _judge_file(self) -> None:
+        self.require_reviewed_file()
+        fields = _files.read_control_file(self.kept.control, self.plan.feed) if self.kept.control else []
+        self._delivery = delivery = self._read()
+        self._control = {field.name.lower(): asdict(field) for field in [*fields, *delivery.control]}
+        self.batch.update(
+            file_hash=delivery.content_hash, rows_received=delivery.received, rows_rejected=delivery.rejected
+        )
+        if delivery.rejected:
+            rejects = self.warehouse.call("_table_to_load", batch=self.batch, purpose="rejects", feed=self.feed)
+            self.warehouse.load(rejects, delivery.rejects())
+        self.warehouse.call(
+            "_judge_file",
+            batch=self.batch,
+            feed=self.feed,
+            cells=self.plan.cells,
+            options=self.options(),
+            file_fault=delivery.fault,
+        )
+
+    def _stage(self) -> None:
+        self.load_stage(self.batch)
+        self.warehouse.call("_mark_staged", batch=self.batch)
+
+    def _judge_stage(self) -> None:
+        scope = self.warehouse.call(
+            "_feed_scope", batch=self.batch, feed=self.feed, options=self.options(), staged=True
+        )
+        judge_table(self.workspace, "_judge_stage", self.plan.post_stage_cells, scope)
+
+    def _publish(self) -> None:
+        self.workspace.progress(f"Publishing {self.kept.data.name}")
+        self.warehouse.call(
+            "_publish_feed", batch=self.batch, feed=self.feed, cells=self.plan.cells, options=self.options()
+        )
+
+    def _finish(self) -> None:
+        write_validated_file(self.workspace, self.batch, self.plan)
+        self.warehouse.call("_finish_feed_batch", batch=self.batch, state="PUBLISHED", reason=None)
+
+    def _end_in_error(self, error: DqrunError) -> DqrunError:
+        arrival = self.plan.arrival(self.workspace.root)
+        message = str(error).replace(f"{self.kept.data.parent}/", "")
+        if archive.put_back(arrival, self.kept, self.plan.move):
+            message += f"\n{self.workspace.shown(arrival.data)} is still there for the next run."
+        elif self.kept.data.exists():
+            message += f"\nThe file is kept as {self.workspace.shown(self.kept.data)}."
+        # The failed step may have changed the batch in memory without committing it.
+        self.batch.update(self.warehouse.call("_batch", batch_id=self.batch["batch_id"]))
+        self.warehouse.call("_finish_feed_batch", batch=self.batch, state="ERROR", reason=message)
+        return DqrunError(message)

@@ -1,0 +1,31 @@
+"""`prune`: removing old detail and archived files."""
+
+import shutil
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from dqrun._phases.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Pruned:
+    dry_run: bool
+    before: str
+    results: int
+    rejected_records: int
+    group_statistics: int
+    archive_folders: list[str]
+
+
+def prune_history(workspace: Workspace, older_than: timedelta, dry_run: bool) -> Pruned:
+    before = datetime.now(UTC).replace(tzinfo=None) - older_than
+    found = workspace.warehouse.call("_prune", before=before, dry_run=dry_run)
+    archive = workspace.root / workspace.settings.archive
+    folders = [
+        folder for each in found["batches"] if (folder := archive / each["feed_name"] / each["batch_id"]).is_dir()
+    ]
+    if not dry_run:
+        for folder in folders:
+            shutil.rmtree(folder)
+    rows = [found["rows"].get(table, 0) for table in ("result", "rejected", "group_statistics")]
+    return Pruned(dry_run, f"{before:%Y-%m-%dT%H:%M:%SZ}", *rows, archive_folders=sorted(map(workspace.shown, folders)))

@@ -1,0 +1,47 @@
+"""Getting the two rule tables, in the form that the macros take."""
+
+from pathlib import Path
+
+from dqrun._errors import DqrunError
+from dqrun._files.rule_seeds import read_rule_seed
+from dqrun._phases.workspace import Workspace
+from dqrun._warehouse.warehouse import Record
+
+RULE_TABLES = ("data_quality_rule", "data_quality_rule_execute")
+
+
+def current_rules(workspace: Workspace, sync: bool) -> Record:
+    """With `sync` the warehouse's copy is first brought up to date, so that dbt gates use the same rules."""
+    warehouse = workspace.warehouse
+    nodes = {name: rule_node(workspace, name) for name in RULE_TABLES}
+    models = [name for name, node in nodes.items() if node["resource_type"] != "seed"]
+    seeds = {name: read_seed(workspace, node) for name, node in nodes.items() if sync and name not in models}
+
+    workspace.progress("Loading the rules")
+    with warehouse.lock("the rules", outlives_connection=sync and bool(models)):
+        warehouse.call("_ensure_ledger")
+        if sync and models:
+            # A model may select from anything, so whether it has changed cannot be known.
+            warehouse.build([f"+{name}" for name in models])
+        for name, seed in seeds.items():
+            rows = [{column: row[column] for column in seed["columns"]} for row in seed["rows"]]
+            warehouse.call("_store_rule_seed", node=nodes[name], table={"columns": seed["columns"], "rows": rows})
+        warehouse.call("_commit")
+        return seeds if len(seeds) == len(nodes) else warehouse.call("_read_rule_tables") | seeds
+
+
+def rule_node(workspace: Workspace, name: str) -> Record:
+    node = workspace.warehouse.call("_rule_node", name=name)
+    if node is None:
+        raise DqrunError(workspace.warehouse.call("_missing_rule_table", name=name))
+    return node
+
+
+def read_seed(workspace: Workspace, node: Record) -> Record:
+    """Read from the file rather than by `dbt seed`: it takes what spreadsheets save, and knows each rule's line."""
+    is_own = node["package_name"] == workspace.warehouse.session.project_name
+    path = Path(workspace.root if is_own else node["root_path"], node["original_file_path"])
+    shown = workspace.shown(path)
+    seed = read_rule_seed(Path(shown), node["config"].get("delimiter"))
+    rows = [row | {"_at": f"{shown}, line {line}"} for row, line in zip(seed.rows, seed.lines, strict=True)]
+    return {"columns": seed.columns, "rows": rows, "_at": shown}

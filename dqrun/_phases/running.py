@@ -1,0 +1,132 @@
+"""`run`: finish what a dead run left, then take each waiting file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dqrun._config.feed import Feed
+from dqrun._errors import DqrunError, Unavailable
+from dqrun._outcome import Outcome, WaitingFile
+from dqrun._phases import landing
+from dqrun._phases.feed_batch import FeedBatch
+from dqrun._phases.landing import Arrival
+from dqrun._phases.plan import Plan
+from dqrun._phases.reading import outcome_of
+from dqrun._phases.rule_tables import current_rules
+from dqrun._phases.workspace import Workspace
+from dqrun._warehouse.warehouse import Record
+
+# After this many tries at one step a batch is set aside, so that it cannot keep other files waiting.
+MAX_ATTEMPTS = 3
+
+
+def run_feeds(workspace: Workspace, feed_name: str | None, file: Path | None, sync: bool) -> Outcome:
+    settings = workspace.settings
+    feeds = [settings.feed(feed_name)] if feed_name else list(settings.feeds.values())
+    if not feeds:
+        raise DqrunError("dqrun.yml declares no feed, so there is nothing to run. Add one under `feeds:`.")
+    given = _given_arrival(feeds[0], file) if file else None
+    run = _Run(workspace, current_rules(workspace, sync))
+    for feed in feeds:
+        try:
+            with workspace.warehouse.lock(f"table {feed.table}"):
+                run.recover(feed)
+                run.take_files(feed, given)
+        except DqrunError as error:
+            run.errors.append(str(error))
+    return run.outcome()
+
+
+def _given_arrival(feed: Feed, file: Path) -> Arrival:
+    arrival = Arrival.of(feed, file)
+    if not file.is_file():
+        raise DqrunError(f"There is no file {file}. Check the path.")
+    if arrival.control and not arrival.control.is_file():
+        raise DqrunError(f"The control file {arrival.control} is missing. Put it there, then run again.")
+    return arrival
+
+
+@dataclass
+class _Run:
+    workspace: Workspace
+    rule_tables: Record
+    batch_ids: list[str] = field(default_factory=list)
+    waiting: list[WaitingFile] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def recover(self, feed: Feed) -> None:
+        """With the lock in hand, a batch that is still running belongs to a process that has died."""
+        warehouse = self.workspace.warehouse
+        for listed in warehouse.call("_open_batches_of", feed_name=feed.name):
+            # Publishing an earlier one may have changed it.
+            batch = warehouse.call("_batch", batch_id=listed["batch_id"])
+            if batch["state"] == "RUNNING" and batch["attempts"] >= MAX_ATTEMPTS:
+                self._set_aside(batch)
+            elif batch["state"] in ("RUNNING", "PUBLISHED"):
+                if batch["state"] == "RUNNING":
+                    warehouse.call("_advance", batch=batch, changes={"attempts": batch["attempts"] + 1})
+                self._go_on(FeedBatch.stored(self.workspace, batch))
+
+    def take_files(self, feed: Feed, given: Arrival | None) -> None:
+        workspace, settings = self.workspace, self.workspace.settings
+        # The control record is not known yet, or there will be none.
+        options = settings.for_macros() | {"control": None if feed.control else {}}
+        checked = workspace.warehouse.call(
+            "_preflight_feed", feed=feed.for_macros(), tables=self.rule_tables, options=options
+        )
+        if given:
+            self._start(feed, given, checked, move=False)
+            return
+        found = landing.arrivals(workspace.root, feed)
+        landing.let_settle(found, settings.settle_seconds)
+        for arrival in found:
+            if self._is_ready(feed, arrival):
+                self._start(feed, arrival, checked, move=True)
+
+    def outcome(self) -> Outcome:
+        batch_ids, errors = list(dict.fromkeys(self.batch_ids)), list(dict.fromkeys(self.errors))
+        try:
+            batches = self.workspace.warehouse.call("_batches_by_id", batch_ids=batch_ids)
+            return outcome_of(self.workspace, batches, self.waiting, errors)
+        except Unavailable as error:
+            return Outcome(waiting=self.waiting, errors=errors[:1] or [str(error)], exit_status=2)
+
+    def _is_ready(self, feed: Feed, arrival: Arrival) -> bool:
+        waiting = landing.why_waiting(feed, arrival, self.workspace.settings.settle_seconds)
+        if not waiting and feed.on_hold == "block":
+            open_batches = self.workspace.warehouse.call("_open_batches_of", feed_name=feed.name)
+            if blocker := landing.blocked_by(feed, arrival, open_batches):
+                self.batch_ids.append(blocker["batch_id"])
+                waiting = landing.behind(feed, arrival, blocker)
+        if waiting:
+            self.waiting.append(waiting)
+            if waiting.overdue:
+                self.errors.append(
+                    f"{self.workspace.shown(arrival.data)} was left where it is: {waiting.reason}. Put that beside it "
+                    "and run again. If it often comes later, allow for that with control.wait in dqrun.yml."
+                )
+        return waiting is None
+
+    def _start(self, feed: Feed, arrival: Arrival, checked: Record, move: bool) -> None:
+        workspace = self.workspace
+        plan = Plan(feed, checked["cells"], workspace.shown(arrival.data), move, workspace.settings.archive)
+        batch = workspace.warehouse.call(
+            "_open_feed_batch",
+            feed=feed.for_macros(),
+            fields=checked["fields"] | {"file_name": arrival.data.name.encode(errors="replace").decode()},
+            plan=plan.to_stored(),
+        )
+        self._go_on(FeedBatch(workspace, batch, plan))
+
+    def _go_on(self, feed_batch: FeedBatch) -> None:
+        batch = feed_batch.batch
+        self.batch_ids.append(batch["batch_id"])
+        try:
+            feed_batch.go_on()
+        except DqrunError as error:
+            self.errors.append(f"Batch {batch['batch_id']} ({batch['file_name']}): {error}")
+
+    def _set_aside(self, batch: Record) -> None:
+        reason = f"It was tried {MAX_ATTEMPTS} times and never got past the same step, so it is set aside."
+        self.workspace.warehouse.call("_advance", batch=batch, changes={"state": "ERROR", "reason": reason})
+        self.batch_ids.append(batch["batch_id"])
+        self.errors.append(f"Batch {batch['batch_id']} ({batch['file_name']}): {reason} Resume or abandon it.")

@@ -1,0 +1,76 @@
+"""A project opened for one command."""
+
+import shlex
+import threading
+from collections.abc import Iterator
+from contextlib import chdir, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from dqrun._config.loading import load_settings
+from dqrun._config.settings import Settings
+from dqrun._errors import DqrunError
+from dqrun._files.rule_seeds import read_rule_seed
+from dqrun._options import Options, profiles_folder, project_root
+from dqrun._warehouse.dbt_session import DbtSession
+from dqrun._warehouse.warehouse import Warehouse
+
+# dbt keeps its state in globals, and the working folder is the process's.
+_ONE_AT_A_TIME = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+    warehouse: Warehouse
+    options: Options
+
+    def progress(self, doing: str, done: float | None = None) -> None:
+        if on_progress := self.options.get("on_progress"):
+            on_progress(doing, done)
+
+    def command(self, *words: str) -> str:
+        """A dqrun or dbt command to paste, aimed at the same project and target as this one."""
+        flags = [
+            part
+            for name in ("project_dir", "profiles_dir", "target")
+            if (value := self.options.get(name))
+            for part in ("--" + name.replace("_", "-"), str(value))
+        ]
+        return shlex.join([*words, *flags])
+
+    def shown(self, path: Path) -> str:
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+
+
+@contextmanager
+def open_workspace(
+    command: str, options: Options, connect: bool = True, settings: Settings | None = None
+) -> Iterator[Workspace]:
+    """Works in the project's folder, because paths in profiles.yml and dqrun.yml are relative to it."""
+    with _ONE_AT_A_TIME:
+        root = project_root(options)
+        profiles = profiles_folder(options, root)
+        settings = settings or load_settings(root)
+        if on_progress := options.get("on_progress"):
+            on_progress("Loading the project", None)
+        with chdir(root), closing(_parse(root, profiles, options)) as session:
+            warehouse = Warehouse(session, settings, command)
+            if connect:
+                warehouse.connect()
+            try:
+                yield Workspace(root, settings, warehouse, options)
+            except OSError as error:
+                raise DqrunError(f"{error}. Check the path, its permissions and the disk's space.") from error
+
+
+def _parse(root: Path, profiles: Path | None, options: Options) -> DbtSession:
+    try:
+        return DbtSession(root, profiles, options)
+    except DqrunError as error:
+        # dbt does not say which file is in the wrong encoding; a seed saved by a spreadsheet is the usual one.
+        if isinstance(error.__cause__, UnicodeDecodeError):
+            for seed in root.glob("*/**/data_quality_rule*.csv"):
+                read_rule_seed(seed)
+        raise

@@ -1,0 +1,130 @@
+"""The only module that imports dbt.
+
+The project is parsed once. Macros then run on one connection that stays open, not as a dbt invocation each, so that a
+lock, a bulk load and the macros' own statements share its session and transaction.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from pathlib import Path
+from typing import Any
+
+from dbt.adapters.contracts.connection import Connection, ConnectionState, Identifier
+from dbt.adapters.factory import FACTORY, reset_adapters
+from dbt.cli.main import dbtRunner
+from dbt_common.exceptions import CompilationError
+
+from dqrun._errors import DqrunError
+from dqrun._options import Options
+from dqrun._version import __version__
+
+
+class DbtSession:
+    def __init__(self, root: Path, profiles: Path | None, options: Options) -> None:
+        variables = options.get("vars")
+        given = {
+            "--project-dir": root,
+            "--profiles-dir": profiles,
+            "--target": options.get("target"),
+            "--vars": variables if isinstance(variables, str | None) else json.dumps(dict(variables), default=str),
+            # A target path of its own keeps the user's run_results.json, which `dbt retry` reads.
+            "--target-path": root / "target" / "dqrun",
+            "--log-level": "debug" if options.get("verbose") else "none",
+            "--log-level-file": "none",
+        }
+        self._flags = [part for flag, value in given.items() if value for part in (flag, str(value))]
+        self._flags += ["--no-write-json", "--no-send-anonymous-usage-stats"]
+        self._manifest: Any = None
+        self._connected = ExitStack()
+        self._manifest = self._invoke(["parse"])
+        self._require_matching_package()
+
+    @property
+    def adapter_type(self) -> str:
+        return self._adapter.type()
+
+    @property
+    def credentials(self) -> Any:
+        return self._adapter.config.credentials
+
+    @property
+    def target_name(self) -> str:
+        return self._adapter.config.target_name
+
+    @property
+    def project_name(self) -> str:
+        return self._adapter.config.project_name
+
+    def connect(self) -> Any:
+        """Returns the driver's connection."""
+        self.disconnect()
+        self._connected.enter_context(self._adapter.connection_named("dqrun"))
+        return self._adapter.connections.get_thread_connection().handle
+
+    def disconnect(self) -> None:
+        with suppress(Exception):  # A lost connection cannot be closed, and has been reported.
+            self._connected.close()
+
+    def close(self) -> None:
+        self.disconnect()
+        with suppress(Exception):
+            reset_adapters()
+        # dbt-duckdb keeps its file, and the lock on it, until told otherwise.
+        getattr(self._adapter.connections, "close_all_connections", lambda: None)()
+
+    @contextmanager
+    def second_connection(self) -> Iterator[Any]:
+        """A driver's connection that outlives `build`."""
+        connection = Connection(Identifier(self.adapter_type), "dqrun lock", self.credentials, ConnectionState.INIT)
+        handle = self._adapter.connections.open(connection).handle
+        try:
+            yield handle
+        finally:
+            handle.close()
+
+    def call(self, macro: str, context: dict[str, Any], arguments: dict[str, Any]) -> Any:
+        return self._adapter.execute_macro(macro, project="dqrun", context_override=context, kwargs=arguments)
+
+    def begin(self) -> None:
+        if not self._adapter.connections.get_thread_connection().transaction_open:
+            self._adapter.connections.begin()
+
+    def rollback(self) -> None:
+        with suppress(Exception):  # The error that led here is the one to report.
+            self._adapter.connections.rollback_if_open()
+
+    def build(self, selectors: list[str]) -> None:
+        """Build seeds and models. It closes the connection."""
+        self.disconnect()
+        self._invoke(["build", "--select", *selectors, "--resource-type", "seed", "--resource-type", "model"])
+
+    @staticmethod
+    def message_of_macro(error: Exception) -> str | None:
+        """What a macro said when it raised, without dbt's stack of macros. None for any other error."""
+        return error.msg if isinstance(error, CompilationError) else None
+
+    def _invoke(self, arguments: list[str]) -> Any:
+        with redirect_stdout(sys.stderr):
+            result = dbtRunner(self._manifest).invoke([*arguments, *self._flags])
+        if isinstance(result.exception, KeyboardInterrupt):
+            raise result.exception
+        if result.exception:
+            raise DqrunError(f"dbt cannot load the project: {str(result.exception).strip()}") from result.exception
+        self._adapter: Any = next(iter(FACTORY.adapters.values()))
+        if not result.success:
+            runs: Any = result.result
+            messages = [run.message for run in runs if run.status == "error"]
+            raise DqrunError("dbt cannot build the rules: " + "\n".join(messages))
+        return result.result
+
+    def _require_matching_package(self) -> None:
+        package = self._adapter.config.load_dependencies().get("dqrun")
+        if package is None:
+            raise DqrunError("This dbt project does not have the dqrun package. Add it: dqrun init")
+        if str(package.version) != __version__:
+            raise DqrunError(
+                f"The project has version {package.version} of the dqrun dbt package, and this runner is "
+                f"{__version__}. Run `dqrun init` to renew a vendored copy, or change the revision in packages.yml."
+            )

@@ -1,0 +1,51 @@
+"""What the runner needs from a warehouse beyond SQL. Each adapter has one module in engines/."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from dqrun._errors import DqrunError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from dqrun._config.settings import Settings
+    from dqrun._warehouse.dbt_session import DbtSession
+
+
+class Engine(ABC):
+    def __init__(self, session: "DbtSession", settings: "Settings") -> None:
+        self.session = session
+        self.settings = settings
+        self.handle: Any = None
+
+    def connect(self) -> None:
+        self.handle = self.session.connect()
+
+    @contextmanager
+    def lock(self, name: str, outlives_connection: bool = False) -> Iterator[None]:
+        """Keep other dqrun processes out of `name`. The lock must end with the process, however that ends."""
+        yield
+
+    @abstractmethod
+    def load(self, relation: str, rows: "pa.RecordBatchReader") -> None:
+        """Add rows to a table that has their columns in order, in the open transaction."""
+
+    @abstractmethod
+    @contextmanager
+    def stream(self, select: str, schema: "pa.Schema") -> Iterator["pa.RecordBatchReader"]:
+        """The rows of a select, in order, with the given names and types."""
+
+    @abstractmethod
+    def is_unavailable(self, error: BaseException) -> bool:
+        """Whether a driver's error is about the connection, the disk or memory rather than the statement."""
+
+
+def engine_for(session: "DbtSession", settings: "Settings") -> Engine:
+    module = f"dqrun._warehouse.engines.{session.adapter_type}"
+    if find_spec(module) is None:
+        raise DqrunError(f"dqrun does not support the {session.adapter_type} adapter. See docs/warehouses.md.")
+    return import_module(module).ENGINE(session, settings)

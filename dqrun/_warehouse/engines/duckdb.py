@@ -1,0 +1,52 @@
+"""DuckDB. One process has the database file at a time, so that is the only lock needed."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from dqrun._errors import Unavailable
+from dqrun._warehouse.engine import Engine
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class DuckDB(Engine):
+    def connect(self) -> None:
+        deadline = time.monotonic() + self.settings.lock_wait_seconds
+        while True:
+            try:
+                return super().connect()
+            except duckdb.IOException as error:
+                if not any(words in str(error) for words in ("Could not set lock", "used by another process")):
+                    raise
+                if time.monotonic() >= deadline:
+                    raise Unavailable(
+                        f"{self.session.credentials.path} is open in another process, and DuckDB allows only one. "
+                        "Nothing was changed. Close it there or let that run finish, then try again."
+                    ) from error
+                time.sleep(0.2)
+
+    def load(self, relation: str, rows: "pa.RecordBatchReader") -> None:
+        cursor = self.handle.cursor()
+        cursor.register("dqrun_incoming", rows)
+        cursor.execute(f"insert into {relation} select * from dqrun_incoming")
+        cursor.unregister("dqrun_incoming")
+
+    @contextmanager
+    def stream(self, select: str, schema: "pa.Schema") -> Iterator["pa.RecordBatchReader"]:
+        import pyarrow as pa
+
+        with self.handle.cursor().execute(select).to_arrow_reader(65536) as batches:
+            yield pa.RecordBatchReader.from_batches(
+                schema, (batch.rename_columns(schema.names).cast(schema) for batch in batches)
+            )
+
+    def is_unavailable(self, error: BaseException) -> bool:
+        return isinstance(error, duckdb.OperationalError | duckdb.FatalException | duckdb.InterruptException)
+
+
+ENGINE = DuckDB

@@ -1,0 +1,104 @@
+"""The warehouse as the phases see it: macros to call, rows to load and read, and errors that people can read."""
+
+import getpass
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from dqrun._config.settings import Settings
+from dqrun._errors import DqrunError, SqlError, Unavailable
+from dqrun._warehouse.dbt_session import DbtSession
+from dqrun._warehouse.engine import engine_for
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# A row of the ledger, or any other dict that macros and the runner hand each other.
+Record = dict[str, Any]
+
+
+class Warehouse:
+    def __init__(self, session: DbtSession, settings: Settings, command: str) -> None:
+        self.session = session
+        self._engine = engine_for(session, settings)
+        self._process = {"process_id": str(uuid4()), "process_name": f"dqrun {command}", "user_name": _login_name()}
+
+    def connect(self) -> None:
+        try:
+            self._engine.connect()
+        except DqrunError:
+            raise
+        except Exception as error:
+            raise Unavailable(
+                f"Cannot connect to the warehouse of target {self.session.target_name}: {_brief(error)}. "
+                "Check that it is up, and the target in profiles.yml."
+            ) from error
+
+    def call(self, macro: str, /, **arguments: Any) -> Any:
+        """Run one of the package's macros. Dicts that are passed in show the changes that it made."""
+        with self._readable_errors():
+            return self.session.call(macro, {"dq_process": self._process}, arguments)
+
+    def load(self, relation: str, rows: "pa.RecordBatchReader") -> None:
+        with self._readable_errors():
+            self.session.begin()
+            self._engine.load(relation, rows)
+
+    @contextmanager
+    def stream(self, select: str, schema: "pa.Schema") -> Iterator["pa.RecordBatchReader"]:
+        with self._readable_errors(), self._engine.stream(select, schema) as rows:
+            yield rows
+
+    @contextmanager
+    def lock(self, name: str, outlives_connection: bool = False) -> Iterator[None]:
+        """Whatever is not committed when the lock is taken or released is undone."""
+        with ExitStack() as held:
+            self.session.rollback()
+            with self._readable_errors():
+                held.enter_context(self._engine.lock(name, outlives_connection))
+            held.callback(self.session.rollback)
+            yield
+
+    def build(self, selectors: list[str]) -> None:
+        self.session.build(selectors)
+        self.connect()
+
+    @contextmanager
+    def _readable_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.session.rollback()
+            causes = list(_causes(error))
+            if isinstance(error, DqrunError):
+                raise
+            if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
+                raise KeyboardInterrupt from error
+            if any(isinstance(cause, OSError) or self._engine.is_unavailable(cause) for cause in causes):
+                raise Unavailable(
+                    f"The warehouse or its disk failed: {_brief(causes[0])}. Nothing is lost: "
+                    "when it is back, the next `dqrun run` goes on where this stopped."
+                ) from error
+            if message := self.session.message_of_macro(error):
+                raise DqrunError(message) from error
+            raise SqlError(f"The warehouse refused a statement: {_brief(error)}.") from error
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
+
+
+def _brief(error: BaseException) -> str:
+    """The driver's message without dbt's heading, and without the SQL that it goes on to quote."""
+    lines = [line.strip() for line in str(getattr(error, "msg", None) or error).splitlines()]
+    return next((line for line in lines if line not in ("", "Database Error", "Runtime Error")), "").rstrip(".!")
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "unknown"

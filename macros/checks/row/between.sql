@@ -1,0 +1,10 @@
+{% macro _about_between() %}{{ return({'takes': ['min_value', 'max_value', 'check_value']}) }}{% endmacro %}
+
+{% macro dq_check_between(column, rule) %}{{ return(dqrun._in_range(column, rule, strict=false)) }}{% endmacro %}
+
+{% macro _in_range(column, rule, strict) %}
+    {% set type = dqrun._choice(rule, ['integer', 'bigint', 'decimal', 'date', 'timestamp']) %}
+    {% if not type %}{{ return(dqrun._within_bounds(rule, column, rule.columns[0].kind, strict)) }}{% endif %}
+    {% set typed = dqrun._text_as(type, rule.columns[0].text) %}
+    {{ return('case when ' ~ typed.reads ~ ' then ' ~ dqrun._within_bounds(rule, typed.value, typed.kind, strict) ~ ' else false end') }}
+{% endmacro %}

@@ -1,0 +1,46 @@
+{% macro _about_script() %}
+    {{ return({'columns': 'any', 'needs': ['check_value'], 'says': '{columns} must be {expected}'}) }}
+{% endmacro %}
+
+{#- The runner has run the program, and loaded the lines that it failed into the batch's `answers` table. -#}
+{% macro dq_check_script(column, rule) %}
+    {% set scope = rule.scope %}
+    {% if scope.scripts is none %}
+        {% do dqrun._fault(rule, 'check_name', 'a script runs only under the dqrun command, not in plain dbt. Use `dqrun check` or a feed, or write the rule as an expression.') %}
+    {% elif rule.check_value not in scope.scripts %}
+        {% do dqrun._fault(rule, 'check_value', 'dqrun.yml has no script "' ~ rule.check_value ~ '". Declare it there under `scripts:`.') %}
+    {% endif %}
+    {% do rule.update(expected='accepted by the script ' ~ rule.check_value) %}
+    {% do rule.joins.append('(select line as ' ~ rule.flag ~ '_line from ' ~ dqrun._work_table(scope.batch, 'answers') ~ ' where rule_id = ' ~ rule.id
+        ~ ') as refused_' ~ rule.id ~ ' on ' ~ rule.flag ~ '_line = _dq_line') %}
+    {{ return(rule.flag ~ '_line is null') }}
+{% endmacro %}
+
+{#- For each script rule, the select of the rows to send. It leaves an empty `answers` table for the runner to fill. -#}
+{% macro _script_questions(cells, scope) %}
+    {% set questions = [] %}
+    {% for rule in dqrun._runnable_rules(cells, scope) if rule.check_name == 'script' %}
+        {% set columns = rule.columns or scope.columns %}
+        {% set texts = [] %}
+        {% for column in columns %}{% do texts.append(column.text ~ ' as c' ~ loop.index) %}{% endfor %}
+        {% do questions.append({
+            'rule_id': rule.id, 'rule_name': rule.rule_name, 'script': rule.check_value, 'names': columns | map(attribute='name') | list,
+            'sql': 'select _dq_line, ' ~ texts | join(', ') ~ ' from ' ~ dqrun._rows_in_scope(rule) ~ ' order by _dq_line',
+        }) %}
+    {% endfor %}
+    {% set answers = dqrun._work_table(scope.batch, 'answers') %}
+    {% do dqrun._drop_table(answers) %}
+    {% do dqrun._create_table(answers, {'columns': {'rule_id': 'integer', 'line': 'integer'}}) %}
+    {{ return({'questions': questions, 'answers': answers | string}) }}
+{% endmacro %}
+
+{#- Answers are matched to rows by number, which a table has only once it is copied. -#}
+{% macro _numbered_for_scripts(cells, scope) %}
+    {% if scope.scripts is none or 'script' not in cells | map(attribute='check_name') | map('lower') %}{{ return(scope) }}{% endif %}
+    {% set copy = dqrun._work_table(scope.batch, 'stage') %}
+    {% do dqrun._drop_table(copy) %}
+    {% do dqrun._create_table_as(copy, 'select ' ~ scope.columns | map(attribute='sql') | join(', ') ~ ', row_number() over (order by '
+        ~ dqrun._order_by(scope.order or scope.columns[:1]) ~ ') as _dq_line from ' ~ scope.rows, durable=false) %}
+    {% set key = scope.key | reject('sameas', scope.line) | map(attribute='name') | list %}
+    {{ return(dqrun._scope(scope.batch, copy, dqrun._columns_of(copy), dict(scope, rows=copy, key=key, is_copy=true))) }}
+{% endmacro %}

@@ -1,0 +1,42 @@
+{% macro _about_zscore() %}{{ return({'takes': ['min_value', 'max_value', 'group_by', 'check_value']}) }}{% endmacro %}
+
+{% macro dq_check_zscore(column, rule) %}
+    {{ return(dqrun._within_deviations(rule, 'mean', 'select block, avg(amount) as centre, stddev_pop(amount) as spread from amounts group by block')) }}
+{% endmacro %}
+
+{#- `baseline` selects block, centre and spread from `amounts`, which has block and amount. -#}
+{% macro _within_deviations(rule, centre_name, baseline) %}
+    {% do dqrun._require_number(rule) %}
+    {% do dqrun._within_bounds(rule, 'z', 'decimal') %}
+    {% do rule.update(expected=rule.expected ~ ' deviations from the ' ~ centre_name) %}
+    {% set history = dqrun._other_relation(rule, rule.check_value, may_be_missing=true) if rule.check_value else none %}
+    {% set own = rule.columns + rule.groups %}
+    {% set columns = dqrun._other_columns(rule, history, own | map(attribute='name') | list) if history else own %}
+    {% if rule.faults or not columns %}{{ return('true') }}{% endif %}
+
+    {% set double = dqrun._types().double %}
+    {% set name = rule.flag %}
+    {% set join -%}
+(
+    with amounts as (
+        select * from (
+            select {{ dqrun._signature_of(columns[1:]) }} as block, cast({{ columns[0].sql }} as {{ double }}) as amount
+            from {{ history.relation if history else dqrun._rows_in_scope(rule) }}
+        ) as every_amount
+        where abs(amount) < 1e150
+    )
+    select block as {{ name }}_block, centre as {{ name }}_centre, spread as {{ name }}_spread from ({{ baseline }}) as baseline
+) as baseline_{{ rule.id }} on {{ name }}_block = {{ dqrun._signature_of(rule.groups) }}
+    {%- endset %}
+    {% do rule.joins.append(join) %}
+
+    {#- Multiplied out, so a spread of 0 divides nothing. The margin absorbs the rounding of doubles, which differs
+        between warehouses, so that a value on a bound passes on all of them. -#}
+    {% set distance = '(cast(' ~ rule.columns[0].sql ~ ' as ' ~ double ~ ') - ' ~ name ~ '_centre)' %}
+    {% set margin = '1e-12 * (abs(' ~ name ~ '_centre) + ' ~ name ~ '_spread)' %}
+    {% set conditions = ['abs' ~ distance ~ ' < 1e150'] %}
+    {% for cell, comparison in [('min_value', ' + ' ~ margin ~ ' >= '), ('max_value', ' - ' ~ margin ~ ' <= ')] if rule[cell] %}
+        {% do conditions.append(distance ~ comparison ~ dqrun._typed(rule, cell, 'decimal').sql ~ ' * ' ~ name ~ '_spread') %}
+    {% endfor %}
+    {{ return(name ~ '_centre is null or ' ~ conditions | join(' and ')) }}
+{% endmacro %}

@@ -1,0 +1,45 @@
+{% macro duckdb__dq_describe(relation) %}
+    {% set names = dqrun._literals([relation.database, relation.schema, relation.identifier]) %}
+    {% set sql %}
+        select column_name as name, lower(data_type) as type
+        from duckdb_columns()
+        where lower(database_name) = lower({{ names[0] }})
+            and lower(schema_name) = lower({{ names[1] }})
+            and lower(table_name) = lower({{ names[2] }})
+        order by column_index
+    {% endset %}
+    {{ return(dqrun._query(sql)) }}
+{% endmacro %}
+
+{% macro duckdb__dq_as_text(sql, kind) %}
+    {% set text = 'cast(' ~ sql ~ ' as text)' %}
+    {#- DuckDB alone writes a whole double as 1.0. -#}
+    {{ return("regexp_replace(" ~ text ~ ", '[.]0$', '')" if kind == 'double' else text) }}
+{% endmacro %}
+
+{% macro duckdb__dq_matches(sql, pattern, ignore_case) %}
+    {{ return('regexp_full_match(' ~ sql ~ ', ' ~ dqrun.literal(('(?si)' if ignore_case else '(?s)') ~ pattern) ~ ')') }}
+{% endmacro %}
+
+{% macro duckdb__dq_hash_number(sql) %}
+    {{ return("cast('0x' || substr(md5(" ~ sql ~ "), 1, 15) as bigint)") }}
+{% endmacro %}
+
+{% macro duckdb__dq_sql_errors(selects) %}
+    {#- json_serialize_plan binds a query without running it, and returns an error instead of raising it. -#}
+    {% set sql %}
+        select json_serialize_plan(probe) ->> 'error_message' as message
+        from (values {% for probe in dqrun._literals(selects) %}({{ loop.index }}, {{ probe }}){{ ',' if not loop.last }}{% endfor %})
+            as probes (place, probe)
+        order by place
+    {% endset %}
+    {{ return(dqrun._query(sql) | map(attribute='message') | list) }}
+{% endmacro %}
+
+{% macro duckdb__dq_pause() %}{% do dqrun._execute('select sleep_ms(100)') %}{% endmacro %}
+
+{% macro duckdb__dq_rebuild_model(relation, existing, select) %}
+    {#- DuckDB cannot rename a table that has an index or a foreign key. Its readers keep their snapshot anyway. -#}
+    {% do drop_relation_if_exists(existing) %}
+    {% do dqrun._execute(get_create_table_as_sql(false, relation, select)) %}
+{% endmacro %}

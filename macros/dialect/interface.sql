@@ -1,0 +1,136 @@
+{#- Everything in which warehouses differ. An adapter overrides what it must in one file beside this one. -#}
+
+{#- Takes a list because dispatching once per value is too slow for hundreds of rules. -#}
+{% macro _literals(values) %}{{ return(adapter.dispatch('dq_literals', 'dqrun')(values)) }}{% endmacro %}
+{% macro default__dq_literals(values) %}
+    {% set literals = [] %}
+    {% for value in values %}
+        {% do literals.append('null' if value is none else "'" ~ (value | string).replace("'", "''") ~ "'") %}
+    {% endfor %}
+    {{ return(literals) }}
+{% endmacro %}
+
+{% macro _identifier(name) %}{{ return(adapter.dispatch('dq_identifier', 'dqrun')(name)) }}{% endmacro %}
+{% macro default__dq_identifier(name) %}{{ return('"' ~ name.replace('"', '""') ~ '"') }}{% endmacro %}
+
+{#- The warehouse's name for each of dqrun's types. Any other, such as decimal(10,2), is used as it is. -#}
+{% macro _types() %}{{ return(adapter.dispatch('dq_types', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_types() %}
+    {{ return({'text': 'text', 'integer': 'bigint', 'double': 'double precision'}) }}
+{% endmacro %}
+
+{#- [{name, type}] in order, or [] when the relation does not exist. Never read from dbt's cache. -#}
+{% macro _describe(relation) %}{{ return(adapter.dispatch('dq_describe', 'dqrun')(relation)) }}{% endmacro %}
+{% macro default__dq_describe(relation) %}
+    {% do dqrun._fail('dqrun has no dialect for the ' ~ adapter.type() ~ ' adapter. See docs/warehouses.md.') %}
+{% endmacro %}
+
+{% macro _as_utc(sql) %}{{ return(adapter.dispatch('dq_as_utc', 'dqrun')(sql)) }}{% endmacro %}
+{% macro default__dq_as_utc(sql) %}{{ return("timezone('UTC', " ~ sql ~ ")") }}{% endmacro %}
+
+{% macro _as_text(sql, kind) %}{{ return(adapter.dispatch('dq_as_text', 'dqrun')(sql, kind)) }}{% endmacro %}
+{% macro default__dq_as_text(sql, kind) %}{{ return('cast(' ~ sql ~ ' as text)') }}{% endmacro %}
+
+{#- Text ordered by code point, whatever the database's collation. -#}
+{% macro _by_code_point(sql) %}{{ return(adapter.dispatch('dq_by_code_point', 'dqrun')(sql)) }}{% endmacro %}
+{% macro default__dq_by_code_point(sql) %}{{ return(sql) }}{% endmacro %}
+
+{#- True when the whole text matches a pattern from _portable_regex. A dot matches a line break too. -#}
+{% macro _matches(sql, pattern, ignore_case=false) %}
+    {{ return(adapter.dispatch('dq_matches', 'dqrun')(sql, pattern, ignore_case)) }}
+{% endmacro %}
+
+{#- A hash of text as an integer, which can be summed into a hash of a set of rows. -#}
+{% macro _hash_number(sql) %}{{ return(adapter.dispatch('dq_hash_number', 'dqrun')(sql)) }}{% endmacro %}
+
+{% macro _edit_distance(left, right) %}
+    {{ return(adapter.dispatch('dq_edit_distance', 'dqrun')(left, right)) }}
+{% endmacro %}
+{% macro default__dq_edit_distance(left, right) %}{{ return('levenshtein(' ~ left ~ ', ' ~ right ~ ')') }}{% endmacro %}
+
+{#- For each select, why it would not run, or none. Jinja cannot catch a database error, so the warehouse has to. -#}
+{% macro _sql_errors(selects) %}{{ return(adapter.dispatch('dq_sql_errors', 'dqrun')(selects)) }}{% endmacro %}
+
+{% macro _has_transactions() %}{{ return(adapter.dispatch('dq_has_transactions', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_has_transactions() %}{{ return(true) }}{% endmacro %}
+
+{#- `table` is an entry of _ledger_tables: columns, and optionally indexes and partition_by. -#}
+{% macro _create_table(relation, table) %}
+    {% do adapter.dispatch('dq_create_table', 'dqrun')(relation, table) %}
+{% endmacro %}
+{% macro default__dq_create_table(relation, table) %}
+    {% do dqrun._execute('create table ' ~ relation ~ ' (' ~ dqrun._column_definitions(table.columns) ~ ')') %}
+{% endmacro %}
+
+{#- A table that is not `durable` is only needed until the end of the transaction. -#}
+{% macro _create_table_as(relation, select, durable=true) %}
+    {% do adapter.dispatch('dq_create_table_as', 'dqrun')(relation, select, durable) %}
+{% endmacro %}
+{% macro default__dq_create_table_as(relation, select, durable) %}
+    {% do dqrun._execute('create table ' ~ relation ~ ' as\n' ~ select) %}
+{% endmacro %}
+
+{% macro _add_column(relation, name, type) %}
+    {% do adapter.dispatch('dq_add_column', 'dqrun')(relation, name, type) %}
+{% endmacro %}
+{% macro default__dq_add_column(relation, name, type) %}
+    {% do dqrun._execute('alter table ' ~ relation ~ ' add column ' ~ dqrun._column_definitions({name: type})) %}
+{% endmacro %}
+
+{% macro _widen_to_text(relation, column) %}
+    {% do adapter.dispatch('dq_widen_to_text', 'dqrun')(relation, column) %}
+{% endmacro %}
+{% macro default__dq_widen_to_text(relation, column) %}
+    {% do dqrun._execute('alter table ' ~ relation ~ ' alter column ' ~ column.sql ~ ' type text using ' ~ column.text) %}
+{% endmacro %}
+
+{#- Makes sure that the partition for a value exists. It may commit. -#}
+{% macro _ensure_partition(relation, value) %}
+    {% do adapter.dispatch('dq_ensure_partition', 'dqrun')(relation, value) %}
+{% endmacro %}
+{% macro default__dq_ensure_partition(relation, value) %}{% endmacro %}
+
+{#- Keeps other processes from changing the ledger's structure until the transaction ends. -#}
+{% macro _lock_ledger() %}{% do adapter.dispatch('dq_lock_ledger', 'dqrun')() %}{% endmacro %}
+{% macro default__dq_lock_ledger() %}{% endmacro %}
+
+{% macro _pause() %}{% do adapter.dispatch('dq_pause', 'dqrun')() %}{% endmacro %}
+{% macro default__dq_pause() %}{% do dqrun._execute('select 1') %}{% endmacro %}
+
+{#- Called after a load, so that joins on the table are planned well. -#}
+{% macro _analyze(relation) %}{% do adapter.dispatch('dq_analyze', 'dqrun')(relation) %}{% endmacro %}
+{% macro default__dq_analyze(relation) %}{% endmacro %}
+
+{% macro _delete_rows(relation, condition) %}
+    {% do adapter.dispatch('dq_delete_rows', 'dqrun')(relation, condition) %}
+{% endmacro %}
+{% macro default__dq_delete_rows(relation, condition) %}
+    {% do dqrun._execute('delete from ' ~ relation ~ ' where ' ~ condition) %}
+{% endmacro %}
+
+{#- Puts the rows of a select, which has the quoted `columns`, into a table by append, replace or merge on `key`. -#}
+{% macro _write_rows(relation, columns, select, mode='append', key=[]) %}
+    {% do adapter.dispatch('dq_write_rows', 'dqrun')(relation, columns, select, mode, key) %}
+{% endmacro %}
+{% macro default__dq_write_rows(relation, columns, select, mode, key) %}
+    {#- Deleting keeps the views on the table, and readers see the old rows until the commit. -#}
+    {% if mode == 'replace' %}
+        {% do dqrun._delete_rows(relation, 'true') %}
+    {% elif mode == 'merge' %}
+        {% do dqrun._delete_rows(relation, '(' ~ key | join(', ') ~ ') in (select ' ~ key | join(', ') ~ ' from (' ~ select ~ ') as incoming)') %}
+    {% endif %}
+    {% do dqrun._execute('insert into ' ~ relation ~ ' (' ~ columns | join(', ') ~ ')\n' ~ select) %}
+{% endmacro %}
+
+{#- Builds a gated model's table anew from a select, with the model's contract and table options. -#}
+{% macro _rebuild_model(relation, existing, select) %}
+    {% do adapter.dispatch('dq_rebuild_model', 'dqrun')(relation, existing, select) %}
+{% endmacro %}
+{% macro default__dq_rebuild_model(relation, existing, select) %}
+    {#- Built under another name first, so that readers wait only for the swap. -#}
+    {% set intermediate = make_intermediate_relation(relation) %}
+    {% do drop_relation_if_exists(load_cached_relation(intermediate)) %}
+    {% do dqrun._execute(get_create_table_as_sql(false, intermediate, select)) %}
+    {% do drop_relation_if_exists(existing) %}
+    {% do adapter.rename_relation(intermediate, relation) %}
+{% endmacro %}

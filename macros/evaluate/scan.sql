@@ -1,0 +1,84 @@
+{#- The one scan for all row rules: each row with a flag per rule, 1 if it fails, 0 if it passes, NULL out of scope. -#}
+{% macro _flagged_rows(rules, scope) -%}
+select
+    _dq_rows.*
+    {%- for rule in rules %},
+    {{ dqrun._flag(rule) }} as {{ rule.flag }}
+    {%- endfor %}
+from {{ scope.rows }} as _dq_rows
+{%- for rule in rules %}{% for join in rule.joins %}
+left join {{ join }}
+{%- endfor %}{% endfor %}
+{%- endmacro %}
+
+{% macro _flag(rule) %}
+    {% set cases = ['when ' ~ rule.filter ~ ' is not true then null'] if rule.filter else [] %}
+    {% set when_null = 1 if rule.null_policy == 'FAIL' else 0 %}
+    {% if rule.about.get('null_is_unknown') %}
+        {% do cases.append('when coalesce(' ~ rule.test ~ ', ' ~ ('false' if when_null else 'true') ~ ') then 0') %}
+    {% else %}
+        {% if rule.columns %}
+            {% set joiner = ' is null and ' if rule.about.get('null_needs_all') else ' is null or ' %}
+            {% do cases.append('when ' ~ rule.columns | map(attribute='sql') | join(joiner) ~ ' is null then ' ~ when_null) %}
+        {% endif %}
+        {% do cases.append('when ' ~ rule.test ~ ' then 0') %}
+    {% endif %}
+    {{ return('case ' ~ cases | join(' ') ~ ' else 1 end') }}
+{% endmacro %}
+
+{#- One call, not a chain of ORs, which is as deep as it is long and overflows a planner at hundreds of rules. -#}
+{% macro _any_failed(rules) %}
+    {{ return('greatest(0, ' ~ rules | map(attribute='flag') | join(', ') ~ ') = 1' if rules else 'false') }}
+{% endmacro %}
+
+{% macro _dropping(rules, batch) %}
+    {{ return([] if batch.kind == 'CHECK' else rules | selectattr('rule_type_code', 'eq', 'DROP') | list) }}
+{% endmacro %}
+
+{#- Keeps the rows that fail any rule. Counts, stored results and quarantine all come from that small table.
+    Every row is kept when passing records are to be stored, or when rows are dropped: what is published and what is
+    quarantined are then two parts of one table, so no row can be lost between them. -#}
+{% macro _scan(rules, scope) %}
+    {% set dropping = dqrun._dropping(rules, scope.batch) %}
+    {% set stores_passes = rules | selectattr('rule_level_code', 'eq', 'COLUMN') | rejectattr('write', 'eq', 'F') | list %}
+    {% set sql -%}
+with flagged as (
+{{ dqrun._flagged_rows(rules, scope) }}
+)
+select *
+{%- if dropping %},
+    case when {{ dqrun._any_failed(dropping) }} then substr(
+        {#- PostgreSQL allows a function 100 arguments. #}
+        {%- for some in rules | batch(50) %}
+        concat({% for rule in some %}case when {{ rule.flag }} = 1 then '|{{ rule.id }}' else '' end{{ ', ' if not loop.last }}{% endfor %}){{ ' ||' if not loop.last }}
+        {%- endfor %}, 2
+    ) end as _dq_failed_rules
+{%- endif %}
+from flagged
+{{ 'where ' ~ dqrun._any_failed(rules) if not dropping and not stores_passes }}
+    {%- endset %}
+    {% do dqrun._create_table_as(dqrun._work_table(scope.batch, 'flagged'), sql, durable=dropping | length > 0) %}
+{% endmacro %}
+
+{#- Sets fail_count on each rule and, in a gate, a hash of all its failing rows for an override to be held to. -#}
+{% macro _count_failures(rules, scope) %}
+    {% set hashed = rules | selectattr('is_gating') | list if scope.batch.kind == 'GATE' else [] %}
+    {% set failures -%}
+(select *{{ ', ' ~ dqrun._hash_number(dqrun._signature_of(scope.columns)) ~ ' as _dq_hash' if hashed }}
+from {{ dqrun._work_table(scope.batch, 'flagged') }} where {{ dqrun._any_failed(rules) }}) as failures
+    {%- endset %}
+    {% set counts = [] %}
+    {% for rule in rules %}{% do counts.append('coalesce(sum(' ~ rule.flag ~ '), 0) as ' ~ rule.flag) %}{% endfor %}
+    {% set row = dqrun._query('select\n    ' ~ counts | join(',\n    ') ~ '\nfrom ' ~ failures)[0] %}
+    {% for rule in rules %}{% do rule.update(fail_count=row[rule.flag] | int) %}{% endfor %}
+
+    {% set hashed = hashed | selectattr('fail_count') | list %}
+    {% set sums = [] %}
+    {% for rule in hashed %}
+        {% do sums.append(dqrun._hash_sum('case when ' ~ rule.flag ~ ' = 1 then _dq_hash end') ~ ' as ' ~ rule.flag) %}
+    {% endfor %}
+    {% set row = dqrun._query('select ' ~ sums | join(', ') ~ ' from ' ~ failures)[0] if sums else {} %}
+    {% for rule in hashed %}{% do rule.update(failure_hash=row[rule.flag]) %}{% endfor %}
+{% endmacro %}
+
+{% macro _hash_sum(sql) %}{{ return(dqrun._as_text('sum(cast(' ~ sql ~ ' as decimal(20, 0)))', 'decimal')) }}{% endmacro %}

@@ -1,0 +1,53 @@
+{#- scope.statistics is true, or the columns to count rows by: a list, or {group_by: list}. -#}
+{% macro _statistics_groups(scope) %}
+    {% set setting = scope.statistics.get('group_by') if scope.statistics is mapping else scope.statistics %}
+    {{ return([] if setting is boolean else dqrun._named_columns(scope.columns, setting, 'statistics')) }}
+{% endmacro %}
+
+{#- One scan, with a grouping set for the table and one for the groups. -#}
+{% macro _record_statistics(scope) %}
+    {% set batch = scope.batch %}
+    {% set groups = dqrun._statistics_groups(scope) %}
+    {% set group_columns = groups | map(attribute='sql') | join(', ') %}
+    {% set double = dqrun._types().double %}
+    {% set measured = dqrun._work_table(batch, 'statistics') %}
+    {#- Five measures of each must fit in PostgreSQL's 1,600 columns. -#}
+    {% for columns in scope.columns | batch(150) %}
+        {% set with_groups = groups and loop.first %}
+        {% set sql -%}
+select
+    {{ 'grouping(' ~ groups[0].sql ~ ') = 1' if with_groups else 'true' }} as is_table,
+    {{ dqrun._label_of(groups if with_groups else []) }} as group_value,
+    count(*) as row_count
+    {%- for column in columns %}
+    {%- set ordered = dqrun._by_code_point(column.text) if column.kind in ('text', 'boolean', 'other') else column.value %}
+    {%- set number = 'cast(' ~ (column.sql if column.kind in ('integer', 'decimal', 'double') else 'null') ~ ' as ' ~ double ~ ')' %}
+    {#- DuckDB raises an error for the deviation of NaN or infinity. #}
+    {%- set finite = 'case when abs(' ~ number ~ ') < 1e150 then ' ~ number ~ ' end' %},
+    count({{ column.sql }}) as present_{{ loop.index }},
+    {{ dqrun._as_text('min(' ~ ordered ~ ')', column.kind) }} as min_{{ loop.index }},
+    {{ dqrun._as_text('max(' ~ ordered ~ ')', column.kind) }} as max_{{ loop.index }},
+    avg({{ finite }}) as mean_{{ loop.index }},
+    stddev_samp({{ finite }}) as stddev_{{ loop.index }}
+    {%- endfor %}
+from {{ scope.rows }} as _dq_rows
+{{ 'group by grouping sets ((), (' ~ group_columns ~ '))' if with_groups }}
+        {%- endset %}
+        {% do dqrun._drop_table(measured) %}
+        {% do dqrun._create_table_as(measured, sql, durable=false) %}
+
+        {% set first = loop.index0 * 150 %}
+        {% set per_column = [] %}
+        {% for column in columns %}
+            {% do per_column.append('select ' ~ dqrun._literals([batch.batch_id, column.name]) | join(', ') ~ ', ' ~ (first + loop.index) ~ ', '
+                ~ dqrun.literal(column.type) ~ ', row_count, ' ~ scope.columns | length
+                ~ ', present_#, min_#, max_#, mean_#, stddev_#'.replace('#', loop.index | string) ~ ' from ' ~ measured ~ ' where is_table') %}
+        {% endfor %}
+        {% do dqrun._append_select('column_statistics', per_column | join('\nunion all\n'), dqrun._of_batch(batch) ~ ' and column_position > ' ~ first) %}
+        {% if with_groups %}
+            {% set labels = dqrun._literals([batch.batch_id, groups | map(attribute='name') | join('|')]) | join(', ') %}
+            {% do dqrun._append_select('group_statistics', 'select ' ~ labels ~ ', group_value, row_count from ' ~ measured ~ ' where not is_table', dqrun._of_batch(batch)) %}
+        {% endif %}
+    {% endfor %}
+    {% do dqrun._drop_table(measured) %}
+{% endmacro %}

@@ -1,0 +1,47 @@
+{#- Judges the staged rows and commits the results. Raises when the gate is closed; else returns {has_drop_rules, dropped}. -#}
+{% macro _audit_gate(batch, cells, columns, settings) %}
+    {% set stage = dqrun._work_table(batch, 'stage') %}
+    {% set scope = dqrun._scope(batch, stage, columns, {
+        'key': settings.key, 'control': dqrun._gate_control(settings), 'statistics': settings.statistics, 'ancestors': dqrun._ancestors(),
+    }) %}
+    {% set rules = dqrun._prepare_rules(cells, scope) %}
+    {% if dqrun._faults_of(rules) %}{% do dqrun._fail_batch(batch, dqrun._word_faults(dqrun._faults_of(rules))) %}{% endif %}
+    {% if rules | selectattr('joins') | list %}{% do dqrun._analyze(stage) %}{% endif %}
+
+    {% set dropped = dqrun._evaluate_table(rules, scope) %}
+    {% set has_drop_rules = dqrun._dropping(rules, batch) | length > 0 %}
+    {% do batch.update(rows_received=scope.row_count) %}
+    {% do dqrun._record_control(batch, scope.control) %}
+    {% do dqrun._record_plan(batch, {'cells': cells, 'key': settings.key}) %}
+    {% do dqrun._tidy_earlier_builds(batch) %}
+
+    {% set hold = dqrun._hold(batch, 'POST_STAGE', dropped) %}
+    {% set key_fault = dqrun._merge_key_fault(dqrun._accepted_rows(batch, has_drop_rules), scope.key) if settings.publish == 'merge' and not hold else none %}
+    {% if key_fault %}{% do dqrun._fail_batch(batch, key_fault) %}{% endif %}
+    {% do dqrun._record_batch(batch, dict(hold or {}, progress='CHECKED')) %}
+    {% set report = dqrun._report(batch) %}
+    {% do dqrun._commit() %}
+
+    {% if batch.rules_left_out %}{% do log(model.name ~ ': ' ~ dqrun._word_left_out(batch), info=true) %}{% endif %}
+    {% if hold %}{% do dqrun._fail(dqrun._word_closed_gate(batch, report)) %}{% endif %}
+    {#- Under --warn-error these raise, so they come before anything is published. -#}
+    {% for summary in report.summaries if summary.current_verdict == 'F' %}
+        {% do exceptions.warn('dqrun, ' ~ model.name ~ ', batch ' ~ batch.batch_id ~ ':\n' ~ dqrun._word_rule(summary, report)) %}
+    {% endfor %}
+    {{ return({'has_drop_rules': has_drop_rules, 'dropped': dropped}) }}
+{% endmacro %}
+
+{% macro _fail_batch(batch, message) %}
+    {% do dqrun._close_batch(batch, 'ERROR', message) %}
+    {% do dqrun._commit() %}
+    {% do dqrun._fail(message) %}
+{% endmacro %}
+
+{#- Only the latest build's rows are kept: a gate that stays closed would otherwise store a copy each hour. -#}
+{% macro _tidy_earlier_builds(batch) %}
+    {% set earlier = dqrun._batches("kind = 'GATE' and progress <> 'DONE' and relation_name = " ~ dqrun.literal(batch.relation_name)) %}
+    {% for unfinished in earlier if unfinished.state == 'RUNNING' %}
+        {% do dqrun._close_batch(unfinished, 'ERROR', 'Its rules let it through, but publishing did not finish. dbt reported why.') %}
+    {% endfor %}
+    {% if earlier %}{% do dqrun._drop_work_tables(earlier[-1], ['stage', 'flagged']) %}{% endif %}
+{% endmacro %}

@@ -1,0 +1,68 @@
+{#- Write, audit, publish. The results are committed before the gate decides, so a closed gate keeps them. -#}
+{% materialization dq_gate, default %}
+    {% set settings = dqrun._gate_settings() %}
+    {% set relation = this.incorporate(type='table') %}
+    {% set batch = dqrun._new_batch('GATE', settings.data_source, {
+        'model_name': model.name, 'table_name': this.identifier, 'relation_name': dqrun._own_relation(model) | string,
+    }) %}
+    {% set stage = dqrun._work_table(batch, 'stage') %}
+    {% set is_dry_run = builtins.flags.EMPTY %}
+
+    {% do dqrun._ensure_ledger() %}
+    {% if not is_dry_run %}
+        {% set cells = dqrun._rules_for(batch, dqrun._read_rule_tables()) %}
+        {% do dqrun._ensure_partition(dqrun._ledger('result'), dqrun._partition_of(batch)) %}
+    {% endif %}
+    {% do dqrun._commit() %}
+
+    {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {{ run_hooks(pre_hooks, inside_transaction=true) }}
+    {% do write(sql) %}
+    {% if config.get('sql_header') %}{% do dqrun._execute(config.get('sql_header')) %}{% endif %}
+    {% if config.get('contract').enforced %}{% do get_assert_columns_equivalent(sql) %}{% endif %}
+    {#- A select can give rows even from empty inputs, and under --empty nothing has checked them. -#}
+    {% do dqrun._create_table_as(stage, 'select * from (\n' ~ sql ~ '\n) as gated limit 0' if is_dry_run else sql) %}
+    {% set columns = dqrun._columns_of(stage) %}
+    {% set audit = {'has_drop_rules': false} if is_dry_run else dqrun._audit_gate(batch, cells, columns, settings) %}
+
+    {% set existing = load_cached_relation(this) %}
+    {% set rebuilds = settings.publish == 'replace' or existing is none or not existing.is_table or should_full_refresh() %}
+    {% set accepted = dqrun._accepted_rows(batch, audit.has_drop_rules) %}
+    {% if rebuilds %}
+        {% do dqrun._rebuild_model(relation, existing, 'select ' ~ columns | map(attribute='sql') | join(', ') ~ ' from ' ~ accepted) %}
+        {% do create_indexes(relation) %}
+    {% else %}
+        {% do dqrun._add_to_model(relation, stage, accepted, columns, settings) %}
+    {% endif %}
+    {{ run_hooks(post_hooks, inside_transaction=true) }}
+    {% do apply_grants(relation, config.get('grants'), should_revoke=should_revoke(existing, full_refresh_mode=rebuilds)) %}
+    {% do persist_docs(relation, model) %}
+
+    {% if not is_dry_run %}
+        {% if audit.has_drop_rules %}{% do dqrun._quarantine(batch, columns) %}{% endif %}
+        {% do dqrun._record_batch(batch, {
+            'state': 'PUBLISHED', 'progress': 'DONE', 'rows_quarantined': audit.dropped, 'rows_published': batch.rows_received - audit.dropped,
+        }) %}
+        {% do dqrun._supersede(batch, settings.publish) %}
+    {% endif %}
+    {% do dqrun._drop_work_tables(batch, ['stage', 'flagged']) %}
+    {% do dqrun._commit() %}
+    {{ run_hooks(post_hooks, inside_transaction=false) }}
+
+    {% do store_raw_result('main', code='PUBLISHED', rows_affected=batch.rows_published, message='EMPTY' if is_dry_run else
+        'PUBLISHED ' ~ batch.rows_published ~ (', QUARANTINED ' ~ batch.rows_quarantined if batch.rows_quarantined else '') ~ ', batch ' ~ batch.batch_id) %}
+    {{ return({'relations': [relation]}) }}
+{% endmaterialization %}
+
+{#- Append or merge, with the handling of changed columns that an incremental model has. -#}
+{% macro _add_to_model(relation, stage, accepted, columns, settings) %}
+    {% if not config.get('contract').enforced %}{% do adapter.expand_target_column_types(from_relation=stage, to_relation=relation) %}{% endif %}
+    {% set changed = process_schema_changes(config.get('on_schema_change') or 'ignore', stage, relation) %}
+    {% set names = (changed or adapter.get_columns_in_relation(relation)) | map(attribute='name') | list %}
+    {% for name in names if not dqrun._find_column(columns, name) %}
+        {% do dqrun._fail(model.name ~ ' no longer selects the column "' ~ name ~ '" that its table has. Build it with --full-refresh, or set on_schema_change.') %}
+    {% endfor %}
+    {% set written = dqrun._named_columns(columns, names, model.name) | map(attribute='sql') | list %}
+    {% do dqrun._write_rows(relation, written, 'select ' ~ written | join(', ') ~ ' from ' ~ accepted, settings.publish,
+        dqrun._named_columns(columns, settings.key, 'key') | map(attribute='sql') | list) %}
+{% endmacro %}

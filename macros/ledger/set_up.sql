@@ -1,0 +1,89 @@
+{#- The stored format version, or none when the target has no ledger. -#}
+{% macro _stored_format() %}
+    {% if not dqrun._describe(dqrun._ledger()) %}{{ return(none) }}{% endif %}
+    {{ return(dqrun._query('select max(format_version) as stored from ' ~ dqrun._ledger())[0].stored) }}
+{% endmacro %}
+
+{% macro _refuse_newer_ledger(stored) %}
+    {% if stored is not none and stored > dqrun._ledger_format() %}
+        {% do dqrun._fail('The ledger in schema ' ~ dqrun._ledger().schema ~ ' has format ' ~ stored
+            ~ ', written by a newer dqrun; this one writes format ' ~ dqrun._ledger_format()
+            ~ '. Nothing was changed. Upgrade dqrun.') %}
+    {% endif %}
+{% endmacro %}
+
+{#- Called before any write, because a selection such as slim CI's may leave out the ledger's own node. -#}
+{% macro _ensure_ledger() %}
+    {% set stored = dqrun._stored_format() %}
+    {% do dqrun._refuse_newer_ledger(stored) %}
+    {% if stored == dqrun._ledger_format() %}{{ return(none) }}{% endif %}
+
+    {#- Gates on other threads may be here too, and DuckDB has no lock to wait on. `graph` is shared by the threads
+        of a dbt invocation, so the first to write to it builds the ledger and the others wait for that. -#}
+    {% if graph.setdefault('dqrun_ledger_builder', model.unique_id) == model.unique_id %}
+        {% do dqrun._build_ledger() %}
+        {% do graph.pop('dqrun_ledger_builder') %}
+        {{ return(none) }}
+    {% endif %}
+    {% for attempt in range(600) %}
+        {% do dqrun._pause() %}
+        {% do dqrun._commit() %}
+        {% if dqrun._stored_format() == dqrun._ledger_format() %}{{ return(none) }}{% endif %}
+    {% endfor %}
+    {% do dqrun._fail('The ledger could not be created. Run `dbt build --select package:dqrun` to see why.') %}
+{% endmacro %}
+
+{#- Reading creates no ledger, and a newer one has every column that this version knows. -#}
+{% macro _upgrade_to_read() %}
+    {% set stored = dqrun._stored_format() %}
+    {% if stored is not none and stored < dqrun._ledger_format() %}{% do dqrun._build_ledger() %}{% endif %}
+{% endmacro %}
+
+{#- Creates what is missing, which is also the upgrade from any older format. -#}
+{% macro _build_ledger() %}
+    {#- A new transaction, so that it sees what another thread has just committed. -#}
+    {% do dqrun._commit() %}
+    {% do dqrun._lock_ledger() %}
+    {% set stored = dqrun._stored_format() %}
+    {% do dqrun._refuse_newer_ledger(stored) %}
+    {% do dqrun._ensure_schema(dqrun._ledger()) %}
+    {% for name, table in dqrun._ledger_tables().items() %}
+        {% do dqrun._ensure_table(dqrun._ledger(name), table) %}
+    {% endfor %}
+    {% if stored != dqrun._ledger_format() %}
+        {% do dqrun._create_mart_views() %}
+        {% set columns = {'format_version': 'integer', 'recorded_at': 'timestamp'} %}
+        {% do dqrun._ensure_table(dqrun._ledger(), {'columns': columns}) %}
+        {% do dqrun._execute('insert into ' ~ dqrun._ledger() ~ ' '
+            ~ dqrun._select_values(columns, [{'format_version': dqrun._ledger_format(), 'recorded_at': dqrun._now()}])) %}
+    {% endif %}
+    {% do dqrun._commit() %}
+{% endmacro %}
+
+{% macro _ensure_table(relation, table) %}
+    {% set existing = dqrun._describe(relation) | map(attribute='name') | list %}
+    {% if not existing %}
+        {% do dqrun._create_table(relation, table) %}
+    {% endif %}
+    {% for name, type in table.columns.items() if existing and name not in existing %}
+        {% do dqrun._add_column(relation, name, type) %}
+    {% endfor %}
+{% endmacro %}
+
+{#- The runner has a mart without a `dbt build`. Views only ever gain columns at the end, so they can be replaced. -#}
+{% macro _create_mart_views() %}
+    {% for node in graph.nodes.values() if node['package_name'] == 'dqrun' and node['fqn'][1] == 'mart'
+        and node['resource_type'] == 'model' and node['config']['materialized'] == 'view' %}
+        {% set view = dqrun._own_relation(node).incorporate(type='view') %}
+        {% do dqrun._ensure_schema(view) %}
+        {% do dqrun._execute('create or replace view ' ~ view ~ ' as\n' ~ dqrun['_' ~ node.name]()) %}
+        {% do adapter.cache_added(view) %}
+    {% endfor %}
+{% endmacro %}
+
+{#- Ignores --full-refresh and --empty: the history is never rebuilt. -#}
+{% materialization dq_ledger, default %}
+    {% do dqrun._build_ledger() %}
+    {% do store_raw_result('main', code='OK', rows_affected=0, message='LEDGER FORMAT ' ~ dqrun._ledger_format()) %}
+    {{ return({'relations': [this.incorporate(type='table')]}) }}
+{% endmaterialization %}

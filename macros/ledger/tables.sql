@@ -1,0 +1,111 @@
+{#- The ledger's format. It is private, but what it stored must open in every later release: add tables and columns,
+    never change or remove one, and raise the version each time. -#}
+
+{% macro _ledger_format() %}{{ return(1) }}{% endmacro %}
+
+{% macro _ledger_tables() %}
+    {{ return({
+        'batch': {
+            'unique': 'batch_id, event_number',
+            'indexes': ['feed_name, file_name', 'file_hash', 'state', 'started_at'],
+            'columns': {
+                'batch_id': 'text', 'event_number': 'integer', 'kind': 'text', 'data_source': 'text',
+                'feed_name': 'text', 'model_name': 'text', 'table_name': 'text', 'relation_name': 'text',
+                'file_name': 'text', 'file_hash': 'text', 'processing_date': 'date',
+                'state': 'text', 'progress': 'text', 'attempts': 'integer', 'reason': 'text', 'abandon_only': 'boolean',
+                'rows_received': 'integer', 'rows_published': 'integer', 'rows_quarantined': 'integer',
+                'rows_rejected': 'integer', 'rules_left_out': 'integer', 'left_out_reason': 'text',
+                'process_id': 'text', 'process_name': 'text', 'user_name': 'text',
+                'started_at': 'timestamp', 'recorded_at': 'timestamp',
+            },
+        },
+        'plan': {'indexes': ['batch_id'], 'columns': {'batch_id': 'text', 'plan': 'text'}},
+        'summary': {
+            'indexes': ['batch_id'],
+            'columns': {
+                'batch_id': 'text', 'rule_id': 'integer', 'step': 'text', 'revision': 'integer', 'data_source': 'text',
+                'rule_name': 'text', 'rule_description': 'text', 'rule_type_code': 'text', 'rule_level_code': 'text',
+                'rule_script_type_code': 'text', 'rule_script_text': 'text', 'schema_name': 'text',
+                'table_name': 'text', 'data_name': 'text', 'check_name': 'text', 'check_value': 'text',
+                'min_value': 'text', 'max_value': 'text', 'group_by': 'text', 'row_filter': 'text',
+                'null_policy': 'text', 'threshold_pass_percent': 'decimal(12,9)',
+                'expected_value': 'text', 'actual_value': 'text', 'pass_count': 'integer', 'fail_count': 'integer',
+                'verdict': 'text', 'is_gating': 'boolean', 'stored_count': 'integer', 'is_capped': 'boolean',
+                'fingerprint': 'text', 'carried_override_id': 'text',
+                'process_id': 'text', 'process_name': 'text', 'user_name': 'text', 'recorded_at': 'timestamp',
+            },
+        },
+        'result': {
+            'indexes': ['batch_id'],
+            'partition_by': 'partition_id',
+            'columns': {
+                'batch_id': 'text', 'rule_id': 'integer', 'step': 'text', 'revision': 'integer',
+                'result_number': 'integer', 'row_identifier': 'text', 'data_value': 'text', 'outcome': 'text',
+                'partition_id': 'text',
+            },
+        },
+        'override': {
+            'indexes': ['batch_id', 'fingerprint'],
+            'columns': {
+                'override_id': 'text', 'batch_id': 'text', 'rule_id': 'integer', 'step': 'text', 'data_source': 'text',
+                'fingerprint': 'text', 'reason': 'text', 'overridden_by': 'text', 'overridden_at': 'timestamp',
+                'expires_at': 'timestamp',
+            },
+        },
+        'control': {
+            'indexes': ['batch_id'],
+            'columns': {'batch_id': 'text', 'field_name': 'text', 'field_value': 'text', 'readings': 'text'},
+        },
+        'rejected': {
+            'indexes': ['batch_id'],
+            'columns': {
+                'batch_id': 'text', 'line_number': 'integer', 'column_name': 'text', 'data_value': 'text',
+                'reason': 'text', 'original_text': 'text',
+            },
+        },
+        'volume': {
+            'indexes': ['batch_id'],
+            'columns': {
+                'batch_id': 'text', 'measure': 'text', 'group_signature': 'text', 'group_label': 'text',
+                'row_count': 'integer',
+            },
+        },
+        'column_statistics': {
+            'indexes': ['batch_id'],
+            'columns': {
+                'batch_id': 'text', 'column_name': 'text', 'column_position': 'integer', 'data_type': 'text',
+                'row_count': 'integer', 'column_count': 'integer', 'present_count': 'integer', 'min_value': 'text',
+                'max_value': 'text', 'mean_value': 'double', 'stddev_value': 'double',
+            },
+        },
+        'group_statistics': {
+            'indexes': ['batch_id'],
+            'columns': {'batch_id': 'text', 'group_by': 'text', 'group_value': 'text', 'row_count': 'integer'},
+        },
+        'delivery': {
+            'indexes': ['destination'],
+            'columns': {
+                'destination': 'text', 'subject': 'text', 'delivered': 'boolean', 'message': 'text',
+                'recorded_at': 'timestamp',
+            },
+        },
+    }) }}
+{% endmacro %}
+
+{#- A ledger table of the current target, also under --defer. With no name, the one that holds the format version. -#}
+{% macro _ledger(table=none) %}
+    {% if not execute %}{{ return('ledger') }}{% endif %}
+    {% set node = graph.nodes['model.dqrun.dqrun_ledger'] %}
+    {{ return(api.Relation.create(node.database, node.schema, node.alias ~ ('_' ~ table if table else ''), type='table')) }}
+{% endmacro %}
+
+{% macro _beside_ledger(name) %}{{ return(dqrun._ledger().replace_path(identifier=name)) }}{% endmacro %}
+
+{#- A table that lives as long as its batch is open: stage, flagged, findings, rejects, answers or statistics. -#}
+{% macro _work_table(batch, purpose) %}
+    {{ return(dqrun._beside_ledger('dqrun_' ~ purpose ~ '_' ~ batch.batch_id)) }}
+{% endmacro %}
+
+{% macro _drop_work_tables(batch, purposes=['stage', 'flagged', 'findings', 'rejects', 'answers', 'statistics']) %}
+    {% for purpose in purposes %}{% do dqrun._drop_table(dqrun._work_table(batch, purpose)) %}{% endfor %}
+{% endmacro %}

@@ -1,0 +1,67 @@
+{#- `dqrun export`. Stored results are capped, so the rows are flagged again by the rules that the batch had, and the
+    counts must come out as they did then. `copy` is a batch that is never recorded; it only names the work tables. -#}
+
+{% macro _export_scope(batch, copy, plan, options) %}
+    {% set stage = dqrun._work_table(batch, 'stage') %}
+    {% set columns = dqrun._columns_of(stage) %}
+    {% set rows = stage %}
+    {% if not columns %}
+        {% set table = dqrun._existing_relation(modules.re.sub('["`]', '', batch.relation_name), {}) %}
+        {% set rows, columns = table.relation, table.columns %}
+        {% if batch.rows_quarantined %}
+            {% set names = columns | map(attribute='sql') | join(', ') %}
+            {% set rows = '(select ' ~ names ~ ' from ' ~ rows ~ ' union all select ' ~ names ~ ' from ' ~ dqrun._quarantine_table(batch)
+                ~ ' where _dq_batch_id = ' ~ dqrun.literal(batch.batch_id) ~ ')' %}
+        {% endif %}
+    {% endif %}
+    {{ return(dqrun._numbered_for_scripts(plan.cells, dqrun._scope(copy, rows, columns, dict(options, key=plan.key)))) }}
+{% endmacro %}
+
+{#- {sql, names}: the export as text columns. `style` is annotated, masked or flags. -#}
+{% macro _export_select(batch, cells, scope, style, only_invalid, marker, mask) %}
+    {% set rules = dqrun._row_rules(cells, scope) %}
+    {% if not rules %}{% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' had no row rule, so there is nothing to mark. `dqrun show` gives its results.') %}{% endif %}
+    {% set flagged = dqrun._work_table(scope.batch, 'flagged') %}
+    {% do dqrun._create_table_as(flagged, dqrun._flagged_rows(rules, scope), durable=false) %}
+    {% do dqrun._require_same_failures(batch, rules, scope) %}
+
+    {% set names, fields = scope.columns | map(attribute='name') | list, [] %}
+    {% for column in scope.columns %}
+        {% set own = [] %}
+        {% for rule in rules if column in rule.columns %}{% do own.append(rule) %}{% endfor %}
+        {% set text = 'coalesce(' ~ column.text ~ ", '')" %}
+        {% set field = text ~ dqrun._marks(own, marker) if style == 'annotated'
+            else 'case when ' ~ dqrun._any_failed(own) ~ ' then ' ~ dqrun.literal(mask) ~ ' else ' ~ text ~ ' end' if style == 'masked' else text %}
+        {% do fields.append(field ~ (dqrun._marks(rules | rejectattr('columns'), marker * 2) if loop.last and style != 'flags' else '')) %}
+    {% endfor %}
+    {% for rule in rules if style == 'flags' %}
+        {% do names.append('dq_rule_' ~ rule.id) %}
+        {% do fields.append(dqrun._as_text('coalesce(' ~ rule.flag ~ ', 0)', 'integer')) %}
+    {% endfor %}
+    {% set order = dqrun._order_by([scope.line] if scope.line else scope.order) %}
+    {% set sql -%}
+select {% for field in fields %}nullif({{ field }}, '') as c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+from {{ flagged }}{{ ' where ' ~ dqrun._any_failed(rules) if only_invalid }}{{ ' order by ' ~ order if order }}
+    {%- endset %}
+    {{ return({'sql': sql, 'names': names}) }}
+{% endmacro %}
+
+{% macro _marks(rules, marker) %}
+    {% set marks = [] %}
+    {% for rule in rules %}
+        {% do marks.append(' || case when ' ~ rule.flag ~ ' = 1 then ' ~ dqrun.literal(marker ~ rule.rule_name) ~ " else '' end") %}
+    {% endfor %}
+    {{ return(marks | join) }}
+{% endmacro %}
+
+{% macro _require_same_failures(batch, rules, scope) %}
+    {% do dqrun._count_failures(rules, scope) %}
+    {% set recorded = {} %}
+    {% for summary in dqrun._summaries([batch.batch_id]) %}{% do recorded.update({summary.rule_id: summary.fail_count}) %}{% endfor %}
+    {% set changed = ['the number of rows'] if dqrun._count(dqrun._work_table(scope.batch, 'flagged')) != batch.rows_received - batch.rows_rejected else [] %}
+    {% for rule in rules if recorded.get(rule.id) != rule.fail_count %}{% do changed.append('the failures of rule ' ~ rule.id) %}{% endfor %}
+    {% if changed %}
+        {% do dqrun._fail('The data of batch ' ~ batch.batch_id ~ ', or a table that its rules read, has changed since it was checked ('
+            ~ changed | join(', ') ~ '), so an export would not show that batch. Its stored failures are in data_quality_rule_results.') %}
+    {% endif %}
+{% endmacro %}

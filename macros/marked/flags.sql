@@ -1,0 +1,35 @@
+{#- This name hides dbt's own `flags` inside the package, which therefore reads `builtins.flags`. -#}
+{% macro flags(relation, data_source, key=none, control=none) %}
+    {% if not execute %}
+        {% for name in dqrun._rule_table_columns() %}{% do ref(name) %}{% endfor %}
+        {{ return('select 1') }}
+    {% endif %}
+    {% set columns = dqrun._columns_of(relation) %}
+    {% if not columns %}{{ return(dqrun._not_built_yet('dqrun.flags', relation)) }}{% endif %}
+    {% set batch = dqrun._new_batch('CHECK', data_source, {'table_name': relation.identifier, 'model_name': relation.identifier}) %}
+    {% set cells = dqrun._rules_for(batch, dqrun._read_rule_tables()) %}
+    {% set scope = dqrun._scope(batch, '(select * from ' ~ relation ~ ')', columns, {
+        'key': key, 'control': dqrun._read_control(control) if control and not builtins.flags.EMPTY else none if control else {},
+    }) %}
+    {% set rules = dqrun._row_rules(cells, scope) %}
+    {% if not rules %}{% do dqrun._fail('dqrun.flags: data source ' ~ data_source ~ ' has no active row rule to flag rows by. Add one.') %}{% endif %}
+    {% set sql -%}
+select
+    {{ columns | map(attribute='sql') | join(',\n    ') }}
+    {%- for rule in rules %},
+    coalesce({{ rule.flag }}, 0) as dq_rule_{{ rule.id }}
+    {%- endfor %}
+from (
+{{ dqrun._flagged_rows(rules, scope) }}
+) as flagged
+    {%- endset %}
+    {{ return(sql) }}
+{% endmacro %}
+
+{% macro _row_rules(cells, scope) %}
+    {% set of_rows = [] %}
+    {% for rule in cells if (dqrun._parse_rule(rule).about or {'kind': 'row'}).kind == 'row' %}{% do of_rows.append(rule) %}{% endfor %}
+    {% set rules = dqrun._runnable_rules(of_rows, scope) %}
+    {% do dqrun._run_guards(rules) %}
+    {{ return(rules) }}
+{% endmacro %}

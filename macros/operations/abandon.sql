@@ -1,0 +1,17 @@
+{% macro abandon(batch_id, reason, by=none) %}
+    {% if not execute %}{{ return('') }}{% endif %}
+    {% do log('Batch ' ~ dqrun._abandon(batch_id, reason, by).batch_id ~ ' is abandoned.', info=true) %}
+{% endmacro %}
+
+{% macro _abandon(batch_id, reason, by) %}
+    {% set batch = dqrun._batch(batch_id) %}
+    {% do dqrun._ensure_ledger() %}
+    {% do dqrun._require_reason(reason) %}
+    {% if batch.state == 'ABANDONED' %}{{ return(batch) }}{% endif %}
+    {% if batch.progress == 'DONE' or batch.state == 'PUBLISHED' %}
+        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', which is final, so there is nothing to abandon.') %}
+    {% endif %}
+    {% do dqrun._close_batch(batch, 'ABANDONED', reason, by) %}
+    {% do dqrun._commit() %}
+    {{ return(batch) }}
+{% endmacro %}

@@ -1,0 +1,45 @@
+{% macro override(batch_id, rule_ids, reason, by=none, days=1) %}
+    {% if not execute %}{{ return('') }}{% endif %}
+    {% set batch = dqrun._override(batch_id, rule_ids, reason, by, days) %}
+    {% do log((['The override of batch ' ~ batch.batch_id ~ ' is recorded.'] + dqrun._word_next_steps(batch, dqrun._report(batch))) | join('\n'), info=true) %}
+{% endmacro %}
+
+{% macro _override(batch_id, rule_ids, reason, by, days) %}
+    {% set batch = dqrun._batch(batch_id) %}
+    {% do dqrun._ensure_ledger() %}
+    {% do dqrun._require_reason(reason) %}
+    {% if not batch.state.startswith('HELD') %}
+        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` lists the held ones.') %}
+    {% elif batch.abandon_only %}
+        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' cannot be overridden, only abandoned. ' ~ batch.reason) %}
+    {% elif not modules.re.fullmatch('[0-9]{1,4}([.][0-9]+)?(e-[0-9]+)?', days | string) or days | float == 0 %}
+        {% do dqrun._fail('days is "' ~ days ~ '". Give a number of days above 0 and under 10,000.') %}
+    {% endif %}
+
+    {% set failed = dqrun._summaries([batch.batch_id]) | selectattr('verdict', 'eq', 'F') | list %}
+    {% set failed_ids = failed | map(attribute='rule_id') | map('string') | unique | list %}
+    {% set ids = rule_ids | map('string') | list if rule_ids | is_list else modules.re.findall('[^ ,|]+', rule_ids | string) %}
+    {% for id in ids or ['(none given)'] if id not in failed_ids %}
+        {% do dqrun._fail('Rule ' ~ id ~ ' did not fail in batch ' ~ batch.batch_id ~ ', so it cannot be overridden. The rules that failed: ' ~ failed_ids | join(', ') ~ '.') %}
+    {% endfor %}
+
+    {% set now = dqrun._now() %}
+    {% set standing = [] %}
+    {% for earlier in dqrun._overrides([batch.batch_id]) if earlier.expires_at is none or earlier.expires_at > now %}
+        {% do standing.append(earlier.fingerprint) %}
+    {% endfor %}
+    {% set rows = [] %}
+    {% for summary in failed if summary.rule_id | string in ids and summary.fingerprint not in standing %}
+        {% do rows.append(dict(summary,
+            override_id=dqrun._new_id(summary.fingerprint), reason=reason, overridden_by=by or dqrun._process().user_name, overridden_at=now,
+            expires_at=now + modules.datetime.timedelta(days=days | float) if batch.kind == 'GATE' else none
+        )) %}
+    {% endfor %}
+    {% do dqrun._append('override', rows) %}
+    {% do dqrun._commit() %}
+    {{ return(batch) }}
+{% endmacro %}
+
+{% macro _require_reason(reason) %}
+    {% if not reason or not reason | trim %}{% do dqrun._fail('The reason is blank. Say why: it stays on the record.') %}{% endif %}
+{% endmacro %}

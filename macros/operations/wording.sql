@@ -1,0 +1,59 @@
+{#- What dbt's log says about a batch. -#}
+
+{% macro _report(batch) %}
+    {% set summaries = dqrun._summaries([batch.batch_id]) %}
+    {% set any_failure = summaries | selectattr('fail_count') | list %}
+    {{ return({'summaries': summaries, 'records': dqrun._failing_records([batch.batch_id], 5) if any_failure else []}) }}
+{% endmacro %}
+
+{% macro _word_rule(summary, report) %}
+    {% set samples = [] %}
+    {% for record in report.records if record.rule_id == summary.rule_id and record.step == summary.step %}
+        {% do samples.append(record.row_identifier ~ ': ' ~ ('NULL' if record.data_value is none else record.data_value | truncate(80, true))) %}
+    {% endfor %}
+    {% set lines = [
+        'Rule ' ~ summary.rule_id ~ ' (' ~ summary.rule_name ~ ', ' ~ summary.rule_type_code ~ ') '
+            ~ {'P': 'passed', 'F': 'failed', 'O': 'is overridden'}[summary.current_verdict]
+            ~ ': ' ~ summary.fail_count ~ ' failed, ' ~ summary.pass_count ~ ' passed.',
+        'Expected' ~ (' of ' ~ summary.data_name if summary.data_name else '') ~ ': ' ~ summary.expected_value | truncate(200, true) if summary.expected_value,
+        'Actual: ' ~ summary.actual_value | truncate(400, true) if summary.actual_value is not none,
+        'For example: ' ~ samples | join('; ') if samples,
+    ] %}
+    {{ return('  ' ~ lines | select | join('\n    ')) }}
+{% endmacro %}
+
+{% macro _word_left_out(batch) %}
+    {{ return(batch.rules_left_out ~ ' active rule(s) of ' ~ batch.data_source ~ ' left out: ' ~ batch.left_out_reason ~ '.') }}
+{% endmacro %}
+
+{% macro _word_failed_rules(report) %}
+    {% set lines = [] %}
+    {% for summary in report.summaries if summary.current_verdict != 'P' %}{% do lines.append(dqrun._word_rule(summary, report)) %}{% endfor %}
+    {{ return(lines) }}
+{% endmacro %}
+
+{% macro _word_closed_gate(batch, report) %}
+    {{ return(([
+        'The gate of ' ~ batch.model_name ~ ' is closed, and nothing was published. Batch ' ~ batch.batch_id ~ ' is held. ' ~ batch.reason
+    ] + dqrun._word_failed_rules(report) + dqrun._word_next_steps(batch, report)) | join('\n')) }}
+{% endmacro %}
+
+{% macro _word_next_steps(batch, report) %}
+    {% set blocking = report.summaries | selectattr('is_blocking') | map(attribute='rule_id') | unique | list %}
+    {% set go_on = '  dbt build --select ' ~ batch.model_name ~ '+' if batch.kind == 'GATE' else '  dqrun resume ' ~ batch.batch_id %}
+    {% set target_flag = ' --target ' ~ target.name if invocation_args_dict.get('target') else '' %}
+    {% if batch.abandon_only %}
+        {{ return([
+            'This cannot be overridden. Correct the data or the rules and try again, or give the batch up:',
+            "  dbt run-operation dqrun.abandon --args '{batch_id: " ~ batch.batch_id ~ ', reason: "WHY", by: "YOUR NAME"}' ~ "'" ~ target_flag,
+        ]) }}
+    {% elif blocking %}
+        {{ return([
+            'Correct the data and try again, or accept exactly this failure:',
+            "  dbt run-operation dqrun.override --args '{batch_id: " ~ batch.batch_id ~ ', rule_ids: [' ~ blocking | join(', ')
+                ~ '], reason: "WHY", by: "YOUR NAME"}' ~ "'" ~ target_flag,
+            go_on ~ target_flag,
+        ]) }}
+    {% endif %}
+    {{ return(['No rule blocks it any more. Next' ~ (' (not `dbt retry`, which would repeat this operation):' if batch.kind == 'GATE' else ':'), go_on ~ target_flag]) }}
+{% endmacro %}

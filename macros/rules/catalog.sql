@@ -1,0 +1,16 @@
+{#- The select behind data_quality_rule_catalog. A wrong rule fails that model. No gate depends on it, so gates with
+    other rules still publish. -#}
+{% macro _rule_catalog() %}
+    {% set columns = {
+        'data_quality_data_source_code': 'text', 'data_quality_rule_id': 'integer', 'rule_process_step_code': 'text',
+        'threshold_pass_percent': 'decimal(12,9)', 'rule_name': 'text', 'rule_type_code': 'text', 'check_name': 'text',
+    } %}
+    {% do columns.update({}.fromkeys(dqrun._rule_table_columns().data_quality_rule.optional, 'text')) %}
+    {% set rules = [] %}
+    {% if execute and builtins.flags.WHICH in ('run', 'build', 'retry') and not builtins.flags.EMPTY %}
+        {% set assigned = dqrun._assignments(dqrun._read_rule_tables()) %}
+        {% for cells in assigned.cells %}{% do rules.append(dqrun._parse_rule(cells)) %}{% endfor %}
+        {% do dqrun._raise_faults(assigned.faults + dqrun._faults_of(rules)) %}
+    {% endif %}
+    {{ return(dqrun._select_values(columns, rules)) }}
+{% endmacro %}

@@ -1,0 +1,115 @@
+{#- The two rule tables, as {name: {columns, rows}}. A row is {column: text or none}, and may have `_at`, its place
+    in a file, and `_not_text`, the columns that the warehouse does not hold as text. -#}
+
+{% macro _rule_table_columns() %}
+    {{ return({
+        'data_quality_rule': {
+            'required': ['data_quality_rule_id', 'rule_name', 'rule_type_code', 'check_name'],
+            'optional': [
+                'rule_description', 'rule_level_code', 'schema_name', 'table_name', 'data_name', 'rule_script_type_code',
+                'rule_script_text', 'check_value', 'min_value', 'max_value', 'group_by', 'row_filter', 'null_policy',
+            ],
+        },
+        'data_quality_rule_execute': {
+            'required': ['data_quality_data_source_code', 'data_quality_rule_id', 'rule_process_step_code'],
+            'optional': ['rule_execute_status_code', 'threshold_pass_percent'],
+        },
+    }) }}
+{% endmacro %}
+
+{#- The user's seed or model, or none where only the package's placeholder stands. -#}
+{% macro _rule_node(name) %}
+    {% set node = dqrun._find_node(name) %}
+    {{ return(none if not node or (node.package_name == 'dqrun' and node.resource_type == 'model') else node) }}
+{% endmacro %}
+
+{% macro _missing_rule_table(name) %}
+    {{ return('This project has no seed or model named ' ~ name ~ '. Add seeds/' ~ name ~ '.csv with the header '
+        ~ dqrun._rule_table_columns()[name].required | join(',') ~ ' and a row per rule, or run `dqrun init`. '
+        ~ 'The set-up is in docs/dbt.md of the dqrun package.') }}
+{% endmacro %}
+
+{#- Straight from the seeds: a model in between could be stale, and old rules would then be applied in silence. -#}
+{% macro _read_rule_tables() %}
+    {% set tables = {} %}
+    {% for name in dqrun._rule_table_columns() %}
+        {% set node = dqrun._rule_node(name) %}
+        {% if not node %}{% do dqrun._fail(dqrun._missing_rule_table(name)) %}{% endif %}
+        {% set table = dqrun._read_rule_table(node) %}
+        {% if not table %}
+            {% do dqrun._fail('The rules are not loaded into target ' ~ target.name ~ ': ' ~ name
+                ~ ' is not built, or is ephemeral. Run `dbt build --select +data_quality_rule +data_quality_rule_execute`.') %}
+        {% endif %}
+        {% do tables.update({name: table}) %}
+    {% endfor %}
+    {{ return(tables) }}
+{% endmacro %}
+
+{% macro _read_rule_table(node) %}
+    {% set relation = dqrun._readable_relation(node) %}
+    {% set columns = dqrun._columns_of(relation) %}
+    {% if not columns %}{{ return(none) }}{% endif %}
+    {% set names, cells, not_text = [], [], [] %}
+    {% for column in columns %}
+        {% do names.append(modules.re.sub('\\s+', '_', column.name.replace('\ufeff', '').strip().lower())) %}
+        {% do cells.append(column.text ~ ' as c' ~ loop.index) %}
+        {% if column.kind != 'text' and node.resource_type == 'seed' %}{% do not_text.append(names[-1]) %}{% endif %}
+    {% endfor %}
+    {% set rows = [] %}
+    {% for stored in dqrun._query('select ' ~ cells | join(', ') ~ ' from ' ~ relation) %}
+        {% set row = {} %}
+        {% for name, text in zip(names, stored.values()) %}{% do row.update({name: (text or '').strip() or none}) %}{% endfor %}
+        {% if row.values() | select | list %}
+            {% do rows.append(dict(row, _not_text=not_text) if not_text else row) %}
+        {% endif %}
+    {% endfor %}
+    {{ return({'columns': names, 'rows': rows}) }}
+{% endmacro %}
+
+{% macro _header_faults(name, columns) %}
+    {% set known = dqrun._rule_table_columns()[name] %}
+    {% set missing = known.required | reject('in', columns) | list %}
+    {% if missing and modules.re.search('[;|]|_data_quality_rule_id|data_quality_rule_id_', columns | join(',')) %}
+        {{ return([name ~ ' was saved with semicolons, bars or tabs between its cells. Save it with commas, '
+            ~ 'or set `delimiter` in the config of the seed.']) }}
+    {% elif missing %}
+        {{ return([name ~ ' has no column ' ~ missing | join(', ') ~ '. Its first line must be the header; it now has: '
+            ~ columns | join(', ') ~ '.']) }}
+    {% endif %}
+
+    {#- Stewards may add columns of their own, but a misspelt one would silently lose its bounds or threshold. -#}
+    {% set faults = [] %}
+    {% for column in columns if column not in known.required + known.optional %}
+        {% for meant in known.optional if meant not in columns and (
+            (column | length > 2 and meant.startswith(column) and column not in ('rule', 'data', 'row'))
+            or ('thresh' in column and 'thresh' in meant)
+            or (column[:2] == meant[:2] and (column | length - meant | length) | abs <= 1
+                and set(column).symmetric_difference(meant) | length <= 1)
+        ) %}
+            {% do faults.append(name ~ ' has the column "' ~ column ~ '", which looks like a misspelling of ' ~ meant
+                ~ '. Rename it, or add ' ~ meant ~ ' beside it.') %}
+        {% endfor %}
+    {% endfor %}
+    {% for column in columns | unique if columns.count(column) > 1 %}
+        {% do faults.append(name ~ ' has the column ' ~ column ~ ' twice. Remove one.') %}
+    {% endfor %}
+    {{ return(faults) }}
+{% endmacro %}
+
+{#- Makes a seed's table hold what the runner read from its file. Returns whether that changed anything. -#}
+{% macro _store_rule_seed(node, table) %}
+    {% set stored = dqrun._read_rule_table(node) %}
+    {% if stored == table %}{{ return(false) }}{% endif %}
+    {% set relation = dqrun._own_relation(node) %}
+    {% set columns = {}.fromkeys(table.columns, 'text') %}
+    {% set existing = dqrun._columns_of(relation) %}
+    {#- The table is kept where it can be, and with it its views and grants. -#}
+    {% if existing | selectattr('kind', 'eq', 'text') | map(attribute='name') | list != table.columns %}
+        {% if existing %}{% do dqrun._execute(get_drop_sql(relation)) %}{% endif %}
+        {% do dqrun._ensure_schema(relation) %}
+        {% do dqrun._create_table(relation, {'columns': columns}) %}
+        {% set existing = dqrun._columns_of(relation) %}
+    {% endif %}
+    {% do dqrun._write_rows(relation, existing | map(attribute='sql') | list, dqrun._select_values(columns, table.rows), 'replace') %}
+    {{ return(true) }}
+{% endmacro %}

@@ -1,0 +1,1 @@
+{% macro literal(text) %}{{ return(dqrun._literals([text])[0]) }}{% endmacro %}

@@ -1,0 +1,59 @@
+{#- Finding relations by name. The graph is used rather than ref(), which only knows a model's direct parents. -#}
+
+{#- The model, seed or snapshot that ref(name) would give, or none. -#}
+{% macro _find_node(name) %}
+    {% set lower_name = name.lower() %}
+    {% set nodes = [] %}
+    {% for node in graph.nodes.values() if node['name'].lower() == lower_name
+        and node['resource_type'] in ('model', 'seed', 'snapshot') and node.get('version') == node.get('latest_version') %}
+        {% if node.package_name == project_name %}{{ return(node) }}{% endif %}
+        {% do nodes.insert(nodes | length if node.package_name == 'dqrun' else 0, node) %}
+    {% endfor %}
+    {{ return(nodes[0] if nodes else none) }}
+{% endmacro %}
+
+{% macro _own_relation(node) %}
+    {{ return(api.Relation.create(node.database, node.schema, node.alias or node.identifier, type='table')) }}
+{% endmacro %}
+
+{#- Where to read a node: as with ref(), under --defer an unbuilt one is production's. Never write there. -#}
+{% macro _readable_relation(node) %}
+    {% set own = dqrun._own_relation(node) %}
+    {% set deferred = node.get('defer_relation') %}
+    {% if deferred and invocation_args_dict.get('defer') and (
+        invocation_args_dict.get('favor_state') and node.unique_id not in selected_resources or not dqrun._describe(own)
+    ) %}
+        {{ return(dqrun._own_relation(deferred)) }}
+    {% endif %}
+    {{ return(own) }}
+{% endmacro %}
+
+{% macro _target_table(name) %}
+    {{ return(api.Relation.create(target.database, target.schema, name, type='table')) }}
+{% endmacro %}
+
+{#- {relation, node} for a model, seed or feed, source_name.table or schema.table; none if the name is malformed.
+    `feeds` is {lower-case feed name: {table, data_source}}. -#}
+{% macro _resolve_relation(name, feeds={}) %}
+    {% set parts = name.split('.') | map('trim') | list %}
+    {% if parts | length > 3 or '' in parts or modules.re.search('["`]', name) %}{{ return(none) }}{% endif %}
+    {% set table = parts[-1].lower() %}
+    {% if parts | length == 1 %}
+        {% set node = dqrun._find_node(table) %}
+        {% if node %}{{ return({'relation': dqrun._readable_relation(node), 'node': node}) }}{% endif %}
+        {{ return({'relation': dqrun._target_table(feeds[table].table if table in feeds else table), 'node': none}) }}
+    {% endif %}
+    {% set schema_name = parts[-2].lower() %}
+    {% for source in graph.sources.values()
+        if parts | length == 2 and source.source_name.lower() == schema_name and source.name.lower() == table %}
+        {{ return({'relation': dqrun._own_relation(source), 'node': none}) }}
+    {% endfor %}
+    {% set database = parts[0] if parts | length == 3 else target.database %}
+    {% for node in graph.nodes.values() if node['resource_type'] in ('model', 'seed', 'snapshot')
+        and node['alias'].lower() == table and node['schema'].lower() == schema_name and node['database'] == database %}
+        {{ return({'relation': dqrun._own_relation(node), 'node': node}) }}
+    {% endfor %}
+    {% set as_written = api.Relation.create(database, parts[-2], parts[-1], type='table') %}
+    {% set lower_case = as_written.replace_path(schema=schema_name, identifier=table) %}
+    {{ return({'relation': as_written if name != name.lower() and dqrun._describe(as_written) else lower_case, 'node': none}) }}
+{% endmacro %}

@@ -1,0 +1,38 @@
+{#- Running SQL. Every statement joins the open transaction; nothing is kept until _commit. -#}
+
+{% macro _execute(sql) %}{% do adapter.execute(sql, auto_begin=true) %}{% endmacro %}
+
+{#- Rows as dicts. For rules, counts and samples only: data never passes through Jinja. -#}
+{% macro _query(sql) %}
+    {% set table = adapter.execute(sql, auto_begin=true, fetch=true)[1] %}
+    {% set names = table.column_names %}
+    {% set rows = [] %}
+    {% for row in table.rows %}{% do rows.append(dict(zip(names, row.values()))) %}{% endfor %}
+    {{ return(rows) }}
+{% endmacro %}
+
+{% macro _count(from_clause) %}
+    {{ return(dqrun._query('select count(*) as row_count from ' ~ from_clause)[0].row_count | int) }}
+{% endmacro %}
+
+{% macro _commit() %}
+    {% if dqrun._has_transactions() %}
+        {#- dbt refuses to commit when no transaction is open. -#}
+        {% do dqrun._execute('select 1') %}
+        {% do adapter.commit() %}
+    {% endif %}
+{% endmacro %}
+
+{% macro _drop_table(relation) %}{% do dqrun._execute('drop table if exists ' ~ relation) %}{% endmacro %}
+
+{% macro _ensure_schema(relation) %}
+    {#- `create schema if not exists` needs a right that users of an existing schema may lack. -#}
+    {% if not adapter.check_schema_exists(relation.database, relation.schema) %}
+        {% do dqrun._lock_ledger() %}
+        {% do create_schema(relation) %}
+    {% endif %}
+{% endmacro %}
+
+{% macro _fail(message) %}{% do exceptions.raise_compiler_error(message) %}{% endmacro %}
+
+{% macro _now() %}{{ return(modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none)) }}{% endmacro %}

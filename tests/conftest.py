@@ -1,0 +1,57 @@
+import os
+
+import pytest
+from support.project import Project
+from support.warehouses import DuckDBWarehouse, PostgresServer, PostgresWarehouse
+
+os.environ["DO_NOT_TRACK"] = "1"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--engines", default="duckdb,postgres", help="The engines for tests that take `project`.")
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames:
+        metafunc.parametrize("engine", metafunc.config.getoption("engines").split(","), scope="module")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    server = PostgresServer()
+    yield server
+    server.remove()
+
+
+@pytest.fixture(scope="session")
+def shared_project(request, tmp_path_factory):
+    """shared_project(engine) gives that engine's project, emptied. Another `name` gives another project."""
+    projects = {}
+
+    def get(engine, name="project"):
+        if (engine, name) not in projects:
+            folder = tmp_path_factory.mktemp(f"{engine}-{name}")
+            if engine == "postgres":
+                warehouse = PostgresWarehouse(request.getfixturevalue("postgres_server"), name)
+            else:
+                warehouse = DuckDBWarehouse(folder)
+            projects[engine, name] = Project(folder, warehouse)
+        return projects[engine, name].reset()
+
+    return get
+
+
+@pytest.fixture
+def project(shared_project, engine):
+    return shared_project(engine)
+
+
+@pytest.fixture
+def duckdb_project(shared_project):
+    """For behaviour in which the engine plays no part."""
+    return shared_project("duckdb")
+
+
+@pytest.fixture
+def postgres_project(shared_project):
+    return shared_project("postgres")
