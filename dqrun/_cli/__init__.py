@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from dqrun._cli import batches, housekeeping
+from dqrun._cli import authoring, batches, housekeeping, notices, report
 from dqrun._errors import DqrunError
 from dqrun._outcome import Outcome
 from dqrun._version import __version__
@@ -21,7 +21,7 @@ def cli() -> None:
     """
 
 
-for _module in (batches, housekeeping):
+for _module in (batches, housekeeping, authoring, notices, report):
     for _command in _module.COMMANDS:
         cli.add_command(_command)
 

@@ -36,7 +36,7 @@ def export_batch(workspace: Workspace, batch_id: str, marking: Marking, path: Pa
         summary["step"] == "POST_STAGE" for summary in warehouse.call("_summaries", batch_ids=[batch["batch_id"]])
     ):
         raise DqrunError(
-            f"The rows of batch {batch['batch_id']} ({batch['state']}) were never checked, so there is nothing to mark. "
+            f"The rows of batch {batch['batch_id']} ({batch['state']}) were never checked, so none can be marked. "
             f"See its rejected records with: {workspace.command('dqrun', 'show', batch['batch_id'])}"
         )
     copy = batch | {"batch_id": warehouse.call("_new_id")}
