@@ -1,4 +1,4 @@
-"""The only module that imports dbt.
+"""The runner's one way into dbt.
 
 The project is parsed once. Macros then run on one connection that stays open, not as a dbt invocation each, so that a
 lock, a bulk load and the macros' own statements share its session and transaction.
@@ -11,14 +11,18 @@ from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-from dbt.adapters.contracts.connection import Connection, ConnectionState, Identifier
-from dbt.adapters.factory import FACTORY, reset_adapters
-from dbt.cli.main import dbtRunner
-from dbt_common.exceptions import CompilationError
-
 from dqrun._errors import DqrunError
 from dqrun._options import Options
 from dqrun._version import __version__
+from dqrun._warehouse.collector import collector_paused
+
+with collector_paused():
+    from dbt.adapters.contracts.connection import Connection, ConnectionState, Identifier
+    from dbt.adapters.factory import FACTORY, reset_adapters
+    from dbt.cli.main import dbtRunner
+    from dbt_common.exceptions import CompilationError
+
+    from dqrun._warehouse.dbt_caches import caches_in
 
 
 class DbtSession:
@@ -38,8 +42,11 @@ class DbtSession:
         self._flags += ["--no-write-json", "--no-send-anonymous-usage-stats"]
         self._manifest: Any = None
         self._connected = ExitStack()
-        self._manifest = self._invoke(["parse"])
-        self._require_matching_package()
+        with ExitStack() as caches, collector_paused():
+            caches.enter_context(caches_in(root / "target" / "dqrun" / "cache"))
+            self._manifest = self._invoke(["parse"])
+            self._require_matching_package()
+            self._caches = caches.pop_all()
 
     @property
     def adapter_type(self) -> str:
@@ -68,6 +75,7 @@ class DbtSession:
             self._connected.close()
 
     def close(self) -> None:
+        self._caches.close()
         self.disconnect()
         with suppress(Exception):
             reset_adapters()

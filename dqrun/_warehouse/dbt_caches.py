@@ -1,0 +1,108 @@
+"""Remembers what dbt works out anew in every process: compiled macros, and the JSON schemas of its own classes.
+
+Each entry is found by a hash of everything that it was made from, so none can be stale. A cache that cannot be read or
+written costs only time. Profiles and variables are never cached, so no secret reaches the disk.
+"""
+
+import hashlib
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import jinja2
+from dbt_common import behavior_flags
+from dbt_common.clients import jinja as dbt_jinja
+from dbt_common.dataclass_schema import dbtClassMixin
+
+_ABSENT = object()
+_schemas: dict[type, Any] = {}
+
+
+@contextmanager
+def caches_in(folder: Path) -> Iterator[None]:
+    """dbt is left as it was found, for programs that use it beside dqrun."""
+    build_schema = dbtClassMixin.json_schema.__func__  # type: ignore[attr-defined]
+    replacements: list[tuple[type, str, Any]] = [
+        (dbt_jinja.TemplateCache, "get_node_template", lambda known, macro: _template(folder, known.file_cache, macro)),
+        (dbt_jinja.MacroFuzzEnvironment, "parse", lambda _, source: _syntax_tree(source)),
+        (dbtClassMixin, "json_schema", classmethod(lambda owner: _schema(folder, owner, build_schema))),
+        # dbt reads the source of every frame on the stack to name the adapter in a notice that dqrun does not show.
+        (behavior_flags.BehaviorFlagRendered, "_default_source", staticmethod(lambda: "dbt.adapters")),
+    ]
+    with ExitStack() as undo:
+        for owner, name, replacement in replacements:
+            original = vars(owner).get(name, _ABSENT)
+            setattr(owner, name, replacement)
+            if original is _ABSENT:
+                undo.callback(delattr, owner, name)
+            else:
+                undo.callback(setattr, owner, name, original)
+        yield
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    return dbt_jinja.get_environment()
+
+
+@lru_cache(maxsize=4096)
+def _syntax_tree(source: str) -> jinja2.nodes.Template:
+    """A full parse reads each macro twice, and changes neither tree."""
+    return jinja2.Environment.parse(_environment(), source)
+
+
+def _template(folder: Path, known: dict[str, jinja2.Template], macro: Any) -> jinja2.Template:
+    source = macro.macro_sql
+    if source not in known:
+        environment = _environment()
+        path = folder / _key(source)
+        bucket = jinja2.bccache.Bucket(environment, path.name, path.name)
+        with suppress(Exception):
+            bucket.bytecode_from_string(path.read_bytes())
+        if bucket.code is None:
+            with dbt_jinja.catch_jinja(macro):
+                bucket.code = environment.compile(source)
+            _keep(path, bucket.bytecode_to_string())
+        known[source] = environment.template_class.from_code(environment, bucket.code, environment.make_globals({}))
+    return known[source]
+
+
+def _schema(folder: Path, owner: type, build: Callable[[type], Any]) -> Any:
+    if owner not in _schemas:
+        path = folder / _key(owner.__module__, owner.__qualname__, *map(_installed, _modules_of(owner)))
+        try:
+            _schemas[owner] = json.loads(path.read_bytes())
+        except (OSError, ValueError):
+            _schemas[owner] = build(owner)
+            with suppress(TypeError):
+                _keep(path, json.dumps(_schemas[owner]).encode())
+    return _schemas[owner]
+
+
+def _modules_of(owner: type) -> list[str]:
+    return [*(each.__module__ for each in owner.__mro__), "dbt.version", "dbt.adapters.factory", "mashumaro"]
+
+
+@cache
+def _installed(module: str) -> str:
+    """Changes whenever the module's distribution is installed anew. Asking for its version takes longer."""
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return f"{file} {Path(file).stat().st_ctime_ns}" if file else module
+
+
+def _key(*parts: str) -> str:
+    makers = (sys.version, _installed("jinja2"), _installed(dbt_jinja.__name__))
+    return hashlib.sha256(json.dumps([*makers, *parts]).encode()).hexdigest()[:32]
+
+
+def _keep(path: Path, content: bytes) -> None:
+    partial = path.with_suffix(f".{uuid4().hex}")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(content)
+        partial.replace(path)
