@@ -6,8 +6,10 @@
     ) %}
     {% set sql = [] %}
     {% set nesting = namespace(depth=0, lowest=0) %}
-    {% for token in tokens if token[:2] not in ('--', '/*') %}
-        {% if token.lower() == 'dq_date' %}
+    {% for token in tokens %}
+        {% if token[:2] in ('--', '/*') %}
+            {% do sql.append(' ') %}
+        {% elif token.lower() == 'dq_date' %}
             {% do sql.append("date '" ~ rule.scope.processing_date ~ "'") %}
         {% elif token[:8].lower() == 'control.' %}
             {% do sql.append(dqrun._control_literal(rule, cell, token[8:])) %}

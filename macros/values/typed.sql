@@ -46,7 +46,12 @@
 {% macro _typed_number(text, kind, columns) %}
     {% set parts = modules.re.fullmatch('[+]?(-?)(?=[.]?[0-9])([0-9]{0,28})[.]?([0-9]{0,18})([eE][+-]?[0-9]{1,2})?', text) %}
     {% if not parts %}{{ return(none) }}{% endif %}
-    {% if parts.group(4) and kind != 'double' %}{{ return(dqrun._typed_number('%.9f' % (text | float), kind, columns)) }}{% endif %}
+    {% if parts.group(4) and kind != 'double' %}
+        {#- The point is moved in the text: going through a float would round. -#}
+        {% set digits = '0' * 99 ~ parts.group(2) ~ parts.group(3) ~ '0' * 99 %}
+        {% set point = 99 + parts.group(2) | length + parts.group(4)[1:] | int %}
+        {{ return(dqrun._typed_number(parts.group(1) ~ (digits[:point].lstrip('0') or '0') ~ ('.' ~ digits[point:].rstrip('0')).rstrip('.'), kind, columns)) }}
+    {% endif %}
     {% set fraction = parts.group(3).rstrip('0') %}
     {% if kind == 'integer' and fraction %}{{ return(none) }}{% endif %}
     {% set sql = parts.group(1) ~ (parts.group(2).lstrip('0') or '0') ~ ('.' ~ fraction if fraction else '') ~ (parts.group(4) or '') %}

@@ -10,7 +10,7 @@ select label as row_identifier, case when found is null then 'missing' else 'pre
     case when found is null then 1 else 0 end as failed
 from (values {% for item in items %}({{ dqrun.literal(item.text) }}, {{ item.sql }}){{ ', ' if not loop.last }}{% endfor %}) as listed (label, wanted)
 left join (
-    select distinct {{ rule.columns[0].text if rule.columns[0].kind == 'other' else column }} as found from {{ dqrun._rows_in_scope(rule) }}
+    select distinct {{ dqrun._as_listed(rule.columns[0], not items | rejectattr('is_day') | list) }} as found from {{ dqrun._rows_in_scope(rule) }}
 ) as present on found = wanted
     {%- endset %}
     {{ return({'findings': sql}) }}

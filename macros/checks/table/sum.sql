@@ -3,11 +3,21 @@
 {% macro dq_check_sum(column, rule) %}
     {% do dqrun._require_number(rule) %}
     {% set is_double = rule.columns[0].kind == 'double' %}
-    {{ return(dqrun._compare_aggregate(rule, 'coalesce(sum(' ~ dqrun._exact_amount(rule) ~ '), ' ~ ('0.0' if is_double else '0') ~ ')', 'decimal', trim_zeros=is_double)) }}
+    {% set total = 'coalesce(sum(' ~ dqrun._exact_amount(rule) ~ '), ' ~ ('0.0' if is_double else '0') ~ ')' %}
+    {{ return(dqrun._compare_aggregate(rule, dqrun._unless_out_of_range(rule, total), 'decimal', trim_zeros=is_double)) }}
 {% endmacro %}
 
 {#- Doubles are added as the decimals that they print as: otherwise 0.1 + 0.2 would not be 0.3. -#}
 {% macro _exact_amount(rule) %}
     {% set column = rule.columns[0] %}
-    {{ return(dqrun._if_in_scope(rule, 'cast(' ~ column.text ~ ' as decimal(38, 12))' if column.kind == 'double' else column.sql)) }}
+    {% if column.kind != 'double' %}{{ return(dqrun._if_in_scope(rule, column.sql)) }}{% endif %}
+    {{ return(dqrun._if_in_scope(rule, 'case when abs(' ~ column.sql ~ ') < 1e20 then cast(' ~ column.text ~ ' as decimal(38, 12)) end')) }}
+{% endmacro %}
+
+{#- NaN, infinity and huge doubles have no such decimal. The aggregate is then NULL, which fails. -#}
+{% macro _unless_out_of_range(rule, aggregate) %}
+    {% set column = rule.columns[0] %}
+    {% if column.kind != 'double' %}{{ return(aggregate) }}{% endif %}
+    {% set beyond = dqrun._if_in_scope(rule, 'case when abs(' ~ column.sql ~ ') >= 1e20 then 1 end') %}
+    {{ return('case when count(' ~ beyond ~ ') = 0 then ' ~ aggregate ~ ' end') }}
 {% endmacro %}

@@ -1,0 +1,54 @@
+"""Running many rules in one `dqrun check`, and reading what was stored, in SQL that every engine takes."""
+
+from collections import defaultdict
+
+
+def table(project, name, columns, rows):
+    """`columns` may use {text} and {double}, and double quotes around names."""
+    is_spark = project.engine == "spark"
+    columns = columns.format(text=project.warehouse.text, double="double" if is_spark else "double precision")
+    project.table(name, columns.replace('"', "`") if is_spark else columns, rows)
+
+
+def check(project, *arguments, relation="main.t", source="test"):
+    result = project.dqrun("check", source, relation, "--json", *arguments)
+    assert result.status in (0, 1), result.text
+    return result
+
+
+def stored(project, result):
+    """{rule id: [(row identifier, value, outcome)]}, sorted."""
+    records = defaultdict(list)
+    for rule_id, *record in project.sql(
+        "select data_quality_rule_id, table_row_identifier, data_value, pass_fail_override_code "
+        f"from main_dq.data_quality_rule_results where batch_id = '{result.batch['batch_id']}'"
+    ):
+        records[rule_id].append(tuple(record))
+    return defaultdict(list, {rule_id: sorted(rows, key=str) for rule_id, rows in records.items()})
+
+
+def failing_ids(project, result):
+    """{rule id: the integer keys of its stored failures}"""
+    records = stored(project, result)
+    return {
+        rule_id: sorted(int(key) for key, _, outcome in records[rule_id] if outcome == "F") for rule_id in result.counts
+    }
+
+
+def summary(project, result, columns):
+    """{rule id: the given columns of its summary}"""
+    rows = project.sql(
+        f"select data_quality_rule_id, {columns} from main_dq.data_quality_rule_summary "
+        f"where batch_id = '{result.batch['batch_id']}'"
+    )
+    return {row[0]: row[1] if len(row) == 2 else tuple(row[1:]) for row in rows}
+
+
+def numbers(count):
+    """A from clause with the column n, from 0 to count - 1."""
+    places = range(len(str(count - 1)))
+    digits = ", ".join(f"({digit})" for digit in range(10))
+    top = ", ".join(f"({digit})" for digit in range(int(str(count - 1)[0]) + 1))
+    tables = " cross join ".join(f"(values {top if p == places[-1] else digits}) as d{p} (d)" for p in places)
+    total = " + ".join(f"d{place}.d * {10**place}" for place in places)
+    return f"(select n from (select {total} as n from {tables}) as every_number where n < {count}) as numbers"
