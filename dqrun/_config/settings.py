@@ -24,6 +24,7 @@ class Settings(Section):
     feeds: dict[str, Feed] = {}
     scripts: dict[str, Script] = {}
     archive: str = "archive"
+    exchange_folder: str = "target/dqrun/exchange"
     settle_seconds: float = Field(default=2, ge=0)
     lock_wait_seconds: float = Field(default=15, ge=0)
 
