@@ -1,6 +1,7 @@
 """Taking one file from wherever its batch stands to publication, or to a hold."""
 
-import tempfile
+import filecmp
+import shutil
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +11,7 @@ from dqrun import _files
 from dqrun._errors import DqrunError, SqlError, Unavailable
 from dqrun._phases import archive
 from dqrun._phases.judging import judge_table
+from dqrun._phases.landing import Arrival
 from dqrun._phases.plan import Plan
 from dqrun._phases.validated_file import write_validated_file
 from dqrun._phases.workspace import Workspace
@@ -46,6 +48,7 @@ class FeedBatch:
             "PUBLISHED": self._finish,
         }
         with self._spools:
+            self._spools.callback(shutil.rmtree, self._spool_of(self.batch), ignore_errors=True)
             while self.batch["state"] in ("RUNNING", "PUBLISHED") and self.batch["progress"] != "DONE":
                 progress = self.batch["progress"]
                 try:
@@ -71,6 +74,12 @@ class FeedBatch:
                 "abandon the batch and deliver the corrected file anew."
             )
 
+    def is_delivery_of(self, arrival: Arrival) -> bool:
+        return self.plan.arrival(self.workspace.root) == arrival and all(
+            kept.is_file() and filecmp.cmp(given, kept, shallow=False)
+            for given, kept in zip(arrival.paths, self.kept.paths, strict=True)
+        )
+
     def options(self) -> Record:
         if self._control is None:
             self._control = self.warehouse.call("_stored_control", batch=self.batch)
@@ -81,7 +90,7 @@ class FeedBatch:
         if self._delivery is None:
             self.require_reviewed_file()
         with self._spools:
-            rows = (self._delivery or self._read()).rows()
+            rows = (self._delivery or self._read(batch)).rows()
             self.workspace.progress(f"Staging {self.kept.data.name}")
             self.warehouse.load(
                 self.warehouse.call("_table_to_load", batch=batch, purpose="stage", feed=self.feed), rows
@@ -94,20 +103,27 @@ class FeedBatch:
             raise DqrunError(f"{error.filename} went away before it was claimed. Deliver it again.") from None
         self.warehouse.call("_advance", batch=self.batch, changes={"progress": "CLAIMED"})
 
-    def _read(self) -> "Delivery":
-        spool = self._spools.enter_context(tempfile.TemporaryDirectory(prefix="dqrun-"))
+    def _read(self, batch: Record) -> "Delivery":
+        # Not in the system's temporary folder, which may be memory, and where a killed run's spool would stay.
+        spool = self._spool_of(batch)
+        shutil.rmtree(spool, ignore_errors=True)
+        spool.mkdir(parents=True)
+        self._spools.callback(shutil.rmtree, spool, ignore_errors=True)
         doing = f"Reading {self.kept.data.name}"
         return _files.read_delivery(
             self.kept.data,
             self.plan.feed,
-            Path(spool),
+            spool,
             lambda done, size: self.workspace.progress(doing, done / (size or 1)),
         )
+
+    def _spool_of(self, batch: Record) -> Path:
+        return self.workspace.root / "target" / "dqrun" / "spool" / batch["batch_id"]
 
     def _judge_file(self) -> None:
         self.require_reviewed_file()
         fields = _files.read_control_file(self.kept.control, self.plan.feed) if self.kept.control else []
-        self._delivery = delivery = self._read()
+        self._delivery = delivery = self._read(self.batch)
         self._control = {field.name.lower(): asdict(field) for field in [*fields, *delivery.control]}
         self.batch.update(
             file_hash=delivery.content_hash, rows_received=delivery.received, rows_rejected=delivery.rejected

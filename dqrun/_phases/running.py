@@ -50,6 +50,7 @@ class _Run:
     workspace: Workspace
     rule_tables: Record
     batch_ids: list[str] = field(default_factory=list)
+    recovered: list[FeedBatch] = field(default_factory=list)
     waiting: list[WaitingFile] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -64,7 +65,8 @@ class _Run:
             elif batch["state"] in ("RUNNING", "PUBLISHED"):
                 if batch["state"] == "RUNNING":
                     warehouse.call("_advance", batch=batch, changes={"attempts": batch["attempts"] + 1})
-                self._go_on(FeedBatch.stored(self.workspace, batch))
+                self.recovered.append(FeedBatch.stored(self.workspace, batch))
+                self._go_on(self.recovered[-1])
 
     def take_files(self, feed: Feed, given: Arrival | None) -> None:
         workspace, settings = self.workspace, self.workspace.settings
@@ -74,7 +76,9 @@ class _Run:
             "_preflight_feed", feed=feed.for_macros(), tables=self.rule_tables, options=options
         )
         if given:
-            self._start(feed, given, checked, move=False)
+            # Repeating a command that died must finish its batch, not add a second one.
+            if not any(feed_batch.is_delivery_of(given) for feed_batch in self.recovered):
+                self._start(feed, given, checked, move=False)
             return
         found = landing.arrivals(workspace.root, feed)
         landing.let_settle(found, settings.settle_seconds)

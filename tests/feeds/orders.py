@@ -1,0 +1,42 @@
+"""A small feed for the tests of this folder: a negative amount holds a batch, and a missing one is quarantined."""
+
+from support.project import rule
+
+RULES = (
+    rule("layout", step="PRE_STAGE"),
+    rule("new_file", step="PRE_STAGE"),
+    rule("between", "amount", min=0),
+    rule("not_null", "amount", type="DROP"),
+)
+
+
+def set_up(project, rules=RULES, settings=None, **feed):
+    project.rules(*rules, source="orders")
+    layout = {"files": "landing/*.csv", "columns": {"id": "integer", "amount": "integer"}, "key": "id"}
+    project.settings(feeds={"orders": layout | feed}, **(settings or {}))
+    return project
+
+
+def deliver(project, name, *records):
+    return project.write(f"landing/{name}", "".join(f"{line}\n" for line in ("id,amount", *records)))
+
+
+def published(project):
+    return project.sql("select id, amount from main.orders order by 1, 2")
+
+
+def states(project):
+    return project.sql("select file_name, state from main_dq.data_quality_batch order by started_at")
+
+
+def landing(project):
+    return sorted(path.name for path in (project.path / "landing").iterdir())
+
+
+def accept(project, batch, rule_id=3):
+    assert project.dqrun("override", batch["batch_id"], "--rule", rule_id, "--reason", "accepted").status == 0
+    return batch["batch_id"]
+
+
+def work_tables(project):
+    return [name for name in project.tables("main_dq") if name.startswith("dqrun_") and "ledger" not in name]

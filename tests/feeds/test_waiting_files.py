@@ -1,0 +1,120 @@
+"""Which files a run claims, and that an error leaves them there."""
+
+import os
+import time
+
+import pytest
+from feeds.orders import deliver, landing, published, set_up, states
+from support.project import rule
+from support.warehouses import free_port
+
+COUNTED = [rule("row_count", value="control.Rows", step="PRE_STAGE")]
+
+
+def age(path, seconds):
+    os.utime(path, (time.time() - seconds,) * 2)
+
+
+def test_half_uploaded_and_unpaired_files_are_left_alone_and_shown(duckdb_project):
+    control = {"file": "{stem}.ctl", "wait": "2h"}
+    project = set_up(duckdb_project, COUNTED, {"settle_seconds": 600}, files="landing/*", control=control)
+    for name in ("growing.csv", "paired.csv", "unpaired.csv", "upload.csv.part"):
+        age(deliver(project, name, "1,10"), 0 if name == "growing.csv" else 3600)
+    for name in ("growing.ctl", "paired.ctl"):
+        age(project.write(f"landing/{name}", "Rows=1\n"), 3600)
+
+    result = project.dqrun("run", "--json")
+    assert (result.status, result.batch["file_name"], result.batch["state"]) == (0, "paired.csv", "PUBLISHED")
+    assert landing(project) == ["growing.csv", "growing.ctl", "unpaired.csv", "upload.csv.part"]
+    assert [(each["file_name"], each["reason"]) for each in project.dqrun("status", "--json").json["waiting"]] == [
+        ("growing.csv", "it may still be uploading"),
+        ("unpaired.csv", "its control file unpaired.ctl is missing"),
+        ("upload.csv.part", "it may still be uploading"),
+    ]
+
+    age(project.path / "landing/unpaired.csv", 3 * 3600)
+    overdue = project.dqrun("run")
+    assert (overdue.status, "unpaired.ctl is missing" in overdue.err) == (2, True)
+
+
+def test_on_hold_block_keeps_later_files_waiting_but_lets_a_correction_in(duckdb_project):
+    project = set_up(duckdb_project, on_hold="block")
+    deliver(project, "1.csv", "1,-1")
+    deliver(project, "2.csv", "2,20")
+    for _ in range(2):
+        blocked = project.dqrun("run", "--json")
+        assert (blocked.status, blocked.batch["file_name"], landing(project)) == (1, "1.csv", ["2.csv"])
+    assert blocked.batch["batch_id"] in blocked.json["waiting"][0]["reason"]
+
+    deliver(project, "1.csv", "1,10")
+    assert project.dqrun("run").status == 0
+    assert states(project) == [("1.csv", "SUPERSEDED"), ("1.csv", "PUBLISHED"), ("2.csv", "PUBLISHED")]
+
+
+def test_control_values_come_from_a_trailer_in_the_feeds_own_spelling(duckdb_project):
+    project = set_up(
+        duckdb_project,
+        [*COUNTED, rule("sum", "amount", value="control.Sum")],
+        columns={"id": "integer", "amount": "decimal(9,2)"},
+        format={"decimal": ",", "thousands": "."},
+        control={"trailer": [r"(?P<Rows>\d+) records", r"Total: (?P<Sum>\S+) EUR"]},
+    )
+    project.write("landing/cut_off.csv", "id;amount\n1;1.000,50\n")
+    project.write("landing/whole.csv", "id;amount\n1;1.000,50\n2;234,06\n2 records\nTotal: 1.234,56 EUR\n")
+    cut_off, whole = project.dqrun("run", "--json").json["batches"]
+    assert (cut_off["state"], "trailer" in cut_off["reason"]) == ("HELD_PRE_STAGE", True)
+    assert (whole["state"], whole["rules"][1]["actual"]) == ("PUBLISHED", "1234.56")
+    assert project.sql("select field_name, field_value from main_dq.data_quality_control order by 1") == [
+        ("Rows", "2"),
+        ("Sum", "1.234,56"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("dqrun.yml", "  key:", "  kye:", "feeds.invoice.kye is not a setting. Did you mean key?"),
+        ("dqrun.yml", "Total: decimal(10,2)", "Total: money", "unknown type 'money'"),
+        ("dqrun.yml", "data_source: Invoice", "data_source: Invoices", '"Invoices" has no active rule'),
+        (
+            "seeds/data_quality_rule.csv",
+            "not_null",
+            "not_nul",
+            "line 6: Rule 5 (Store present), check_name: there is no",
+        ),
+        ("seeds/data_quality_rule.csv", "StoreID", "Store", "Rule 5 (Store present), data_name: invoice has no column"),
+        ("landing/invoice.ctl", "|2007-02-28|", "||", "control.MaxInvoiceDate is blank"),
+        ("landing/invoice.ctl", "22.77\n", "22.77\na|b|5|2007-01-11|2007-02-28|1\n", "it has 2 rows below its header"),
+        ("dqrun.yml", "file: invoice.ctl", "file: other.ctl", "its control file other.ctl is missing"),
+    ],
+)
+def test_a_mistake_gives_one_message_and_leaves_the_file(duckdb_project, file, old, new, message):
+    project = duckdb_project.use_example()
+    project.edit(file, old, new)
+    result = project.dqrun("run", "--json")
+    assert (result.status, len(result.json["errors"])) == (2, 1)
+    assert message in result.json["errors"][0]
+    assert landing(project) == ["Invoice_202001.dat", "invoice.ctl"]
+
+
+def test_an_unreachable_warehouse_leaves_the_file(postgres_project):
+    project = set_up(postgres_project)
+    deliver(project, "1.csv", "1,10")
+    project.edit("profiles.yml", f"port: {project.warehouse.server.port}", f"port: {free_port()}")
+    result = project.dqrun("run")
+    assert (result.status, landing(project), len(result.err.splitlines())) == (2, ["1.csv"], 1)
+    assert "Cannot connect to the warehouse of target dev" in result.err
+
+
+def test_a_rule_that_fails_on_one_file_is_named_and_does_not_stop_the_others(project):
+    as_number = rule("expression", value="cast(amount as integer) > 0", name="positive")
+    set_up(project, [rule("not_null", "id"), as_number], columns={"id": "integer", "amount": "text"})
+    deliver(project, "1.csv", "1,ten")
+    deliver(project, "2.csv", "2,20")
+    result = project.dqrun("run")
+    assert (result.status, "Rule 2 (positive) does not run on this data" in result.err) == (2, True)
+    assert (landing(project), published(project)) == (["1.csv"], [(2, "20")])
+
+    set_up(project, [rule("not_null", "id")], columns={"id": "integer", "amount": "text"})
+    assert project.dqrun("run").status == 0
+    assert states(project) == [("1.csv", "ERROR"), ("2.csv", "PUBLISHED"), ("1.csv", "PUBLISHED")]

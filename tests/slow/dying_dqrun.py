@@ -1,0 +1,48 @@
+"""The real CLI, which sends itself a signal at a chosen moment: python dying_dqrun.py SIGNAL MOMENT ARGUMENTS...
+
+A moment is just before or after a commit, a rename or a bulk load. MOMENT is its number, counted from the first
+batch's start, or the name of a moment. Each one that is passed is named on standard error.
+"""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from dbt.adapters.sql.connections import SQLConnectionManager
+
+from dqrun._cli import main
+from dqrun._phases.running import _Run
+from dqrun._warehouse.warehouse import Warehouse
+
+signal_name, chosen, *arguments = sys.argv[1:]
+passed = []
+
+
+def reach(moment):
+    passed.append(moment)
+    print("moment:", moment, file=sys.stderr, flush=True)
+    if chosen in (str(len(passed)), moment):
+        os.kill(os.getpid(), signal.Signals[signal_name])
+
+
+def watch(owner, name):
+    original = getattr(owner, name)
+
+    def watched(*arguments, **keywords):
+        reach(f"before {name}")
+        result = original(*arguments, **keywords)
+        reach(f"after {name}")
+        return result
+
+    setattr(owner, name, watched)
+
+
+def recover_and_watch(run, feed, recover=_Run.recover):
+    for owner, name in ((SQLConnectionManager, "commit"), (Path, "rename"), (Path, "replace"), (Warehouse, "load")):
+        watch(owner, name)
+    recover(run, feed)
+
+
+_Run.recover = recover_and_watch
+main(arguments)
