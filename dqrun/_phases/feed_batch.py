@@ -109,6 +109,8 @@ class FeedBatch:
         shutil.rmtree(spool, ignore_errors=True)
         spool.mkdir(parents=True)
         self._spools.callback(shutil.rmtree, spool, ignore_errors=True)
+        # Servers may end a session that idles in a transaction, and nothing is uncommitted here.
+        self.warehouse.session.rollback()
         doing = f"Reading {self.kept.data.name}"
         return _files.read_delivery(
             self.kept.data,

@@ -15,14 +15,6 @@
     {{ return(dqrun._query('select count(*) as row_count from ' ~ from_clause)[0].row_count | int) }}
 {% endmacro %}
 
-{% macro _commit() %}
-    {% if dqrun._has_transactions() %}
-        {#- dbt refuses to commit when no transaction is open. -#}
-        {% do dqrun._execute('select 1') %}
-        {% do adapter.commit() %}
-    {% endif %}
-{% endmacro %}
-
 {% macro _drop_table(relation) %}{% do dqrun._execute('drop table if exists ' ~ relation) %}{% endmacro %}
 
 {% macro _ensure_schema(relation) %}

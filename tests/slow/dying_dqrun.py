@@ -5,6 +5,7 @@ batch's start, or the name of a moment. Each one that is passed is named on stan
 """
 
 import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -26,21 +27,24 @@ def reach(moment):
         os.kill(os.getpid(), signal.Signals[signal_name])
 
 
-def watch(owner, name):
-    original = getattr(owner, name)
+def watch(owner, method, name, applies=lambda *arguments: True):
+    original = getattr(owner, method)
 
     def watched(*arguments, **keywords):
+        if not applies(*arguments):
+            return original(*arguments, **keywords)
         reach(f"before {name}")
         result = original(*arguments, **keywords)
         reach(f"after {name}")
         return result
 
-    setattr(owner, name, watched)
+    setattr(owner, method, watched)
 
 
 def recover_and_watch(run, feed, recover=_Run.recover):
-    for owner, name in ((SQLConnectionManager, "commit"), (Path, "rename"), (Path, "replace"), (Warehouse, "load")):
-        watch(owner, name)
+    for owner, name in ((Path, "rename"), (Path, "replace"), (Warehouse, "load")):
+        watch(owner, name, name)
+    watch(SQLConnectionManager, "add_query", "commit", lambda _, sql, *rest: re.search(r"(?im)^commit\b", sql))
     recover(run, feed)
 
 

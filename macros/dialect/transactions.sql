@@ -1,0 +1,14 @@
+{#- Keeps what was done so far. The next statement is in a transaction again. -#}
+{% macro _commit() %}{% do adapter.dispatch('dq_commit', 'dqrun')() %}{% endmacro %}
+
+{% macro default__dq_commit() %}
+    {% if dqrun._has_transactions() %}
+        {#- dbt refuses to commit when no transaction is open. -#}
+        {% do dqrun._execute('select 1') %}
+        {% do adapter.commit() %}
+    {% endif %}
+{% endmacro %}
+
+{#- dbt-postgres leaves BEGIN to its driver, which does not notice a COMMIT sent as SQL. After adapter.commit() every
+    statement would therefore commit by itself, and readers would see a replaced table empty. -#}
+{% macro postgres__dq_commit() %}{% do dqrun._execute('commit; begin') %}{% endmacro %}
