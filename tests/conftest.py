@@ -2,6 +2,7 @@ import os
 
 import pytest
 from support.project import Project
+from support.spark import SparkWarehouse, start_spark
 from support.warehouses import DuckDBWarehouse, PostgresServer, PostgresWarehouse
 
 os.environ["DO_NOT_TRACK"] = "1"
@@ -24,6 +25,13 @@ def postgres_server():
 
 
 @pytest.fixture(scope="session")
+def spark_session(tmp_path_factory):
+    session = start_spark(tmp_path_factory.mktemp("spark"))
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="session")
 def shared_project(request, tmp_path_factory):
     """shared_project(engine) gives that engine's project, emptied. Another `name` gives another project."""
     projects = {}
@@ -33,6 +41,8 @@ def shared_project(request, tmp_path_factory):
             folder = tmp_path_factory.mktemp(f"{engine}-{name}")
             if engine == "postgres":
                 warehouse = PostgresWarehouse(request.getfixturevalue("postgres_server"), name)
+            elif engine == "spark":
+                warehouse = SparkWarehouse(request.getfixturevalue("spark_session"))
             else:
                 warehouse = DuckDBWarehouse(folder)
             projects[engine, name] = Project(folder, warehouse)

@@ -48,6 +48,10 @@
 {% endmacro %}
 {% macro default__dq_edit_distance(left, right) %}{{ return('levenshtein(' ~ left ~ ', ' ~ right ~ ')') }}{% endmacro %}
 
+{#- The average of a column of that kind, good to at least nine decimals. -#}
+{% macro _average(sql, kind) %}{{ return(adapter.dispatch('dq_average', 'dqrun')(sql, kind)) }}{% endmacro %}
+{% macro default__dq_average(sql, kind) %}{{ return('avg(' ~ sql ~ ')') }}{% endmacro %}
+
 {#- For each select, why it would not run, or none. Jinja cannot catch a database error, so the warehouse has to. -#}
 {% macro _sql_errors(selects) %}{{ return(adapter.dispatch('dq_sql_errors', 'dqrun')(selects)) }}{% endmacro %}
 
@@ -108,6 +112,18 @@
     {% do dqrun._execute('delete from ' ~ relation ~ ' where ' ~ condition) %}
 {% endmacro %}
 
+{#- Removes what an earlier try at publishing a batch left in a table. A transaction leaves nothing. -#}
+{% macro _discard_batch_rows(relation, batch_id) %}
+    {% do adapter.dispatch('dq_discard_batch_rows', 'dqrun')(relation, batch_id) %}
+{% endmacro %}
+{% macro default__dq_discard_batch_rows(relation, batch_id) %}{% endmacro %}
+
+{#- Fails, before any work is done, when a feed's or a model's table could not be merged into. -#}
+{% macro _require_merge(relation, is_model=false) %}
+    {% do adapter.dispatch('dq_require_merge', 'dqrun')(relation, is_model) %}
+{% endmacro %}
+{% macro default__dq_require_merge(relation, is_model) %}{% endmacro %}
+
 {#- Puts the rows of a select, which has the quoted `columns`, into a table by append, replace or merge on `key`. -#}
 {% macro _write_rows(relation, columns, select, mode='append', key=[]) %}
     {% do adapter.dispatch('dq_write_rows', 'dqrun')(relation, columns, select, mode, key) %}
@@ -134,3 +150,7 @@
     {% do drop_relation_if_exists(existing) %}
     {% do adapter.rename_relation(intermediate, relation) %}
 {% endmacro %}
+
+{#- A pre-hook for the rule seeds: fails where `dbt seed` would not store their cells as they are written. -#}
+{% macro require_exact_seed() %}{% do adapter.dispatch('dq_require_exact_seed', 'dqrun')() %}{{ return('') }}{% endmacro %}
+{% macro default__dq_require_exact_seed() %}{% endmacro %}

@@ -20,6 +20,7 @@ SHARED_DATA = REPOSITORY.parent / "shared" / "data"
 EXAMPLE = REPOSITORY / "examples" / "invoices"
 RULE_COLUMNS = (EXAMPLE / "seeds" / "data_quality_rule.csv").read_text().splitlines()[0].split(",")
 EXECUTE_COLUMNS = (EXAMPLE / "seeds" / "data_quality_rule_execute.csv").read_text().splitlines()[0].split(",")
+SEED_DISPATCH = "dispatch:\n  - macro_namespace: dbt\n    search_order: [invoices, dqrun, dbt]\n"
 _SHORT_NAMES = {
     "id": "data_quality_rule_id",
     "name": "rule_name",
@@ -85,6 +86,8 @@ class Project:
         self.write_yaml("packages.yml", {"packages": [{"local": str(REPOSITORY)}]})
         self.write_yaml("profiles.yml", {"invoices": {"target": "dev", "outputs": {"dev": self.warehouse.output()}}})
         shutil.copy(EXAMPLE / "dbt_project.yml", self.path)
+        if self.engine == "spark":
+            self.write("dbt_project.yml", (EXAMPLE / "dbt_project.yml").read_text() + SEED_DISPATCH)
         shutil.copytree(EXAMPLE / "seeds", self.path / "seeds")
         self.rules()
         self.settings()
@@ -144,6 +147,8 @@ class Project:
             self.warehouse.insert(f"main.{name}", rows)
 
     def tables(self, schema):
+        if self.engine == "spark":
+            return self.warehouse.tables(schema)
         rows = self.sql(f"select table_name from information_schema.tables where table_schema = '{schema}'")
         return sorted(name for (name,) in rows)
 

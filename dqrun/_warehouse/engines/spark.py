@@ -1,0 +1,154 @@
+"""Spark. Rows go in and out as Parquet in a folder that the cluster shares, so they never pass through its driver."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+from uuid import uuid4
+
+from dqrun._errors import DqrunError, Unavailable
+from dqrun._warehouse.engine import Engine
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import pyarrow.fs
+
+_LOCK_FOLDER = Path("target", "dqrun", "locks")
+# dbt-spark keeps only the text of an error, whichever driver raised it.
+_UNAVAILABLE = re.compile(
+    "No space left on device|OutOfMemoryError|ExecutorLostFailure|SparkContext (was|has been) shut ?down"
+    "|stopped SparkContext|Py4JNetworkError|Answer from Java side is empty|Connection re(fused|set)"
+    "|TTransportException|TSocket read 0 bytes|Communication link failure"
+)
+
+
+@dataclass(frozen=True)
+class _Exchange:
+    """A folder for one transfer: `path` on `files` for this process, `uri` for the cluster."""
+
+    files: "pyarrow.fs.FileSystem"
+    path: str
+    uri: str
+
+
+class Spark(Engine):
+    def connect(self) -> None:
+        super().connect()
+        # PySpark would print each failed statement's Java stack as JSON, above the message meant for people.
+        logging.getLogger("SQLQueryContextLogger").disabled = True
+        try:
+            # A session starts with its first statement, and its catalog with the first that needs one.
+            self._call("_query", sql="show schemas like 'default'")
+        except Exception as error:
+            if "SessionHiveMetaStoreClient" not in str(error):
+                raise
+            raise Unavailable(
+                "Spark cannot open its metastore. A local one (metastore_db) allows one process at a time: let the "
+                "other finish, then try again. Otherwise check that the metastore is up. Nothing was changed."
+            ) from error
+
+    @contextmanager
+    def lock(self, name: str, outlives_connection: bool = False) -> Iterator[None]:
+        """Spark has no locks, so this keeps out only the processes that run from the same project folder."""
+        try:
+            from filelock import FileLock, Timeout
+        except ImportError:
+            raise DqrunError("Spark needs an extra. Install it: pip install 'dqrun[spark]'") from None
+
+        _LOCK_FOLDER.mkdir(parents=True, exist_ok=True)
+        file = FileLock(_LOCK_FOLDER / quote(f"{self.session.credentials.schema} {name}.lock", safe=" "))
+        try:
+            file.acquire(timeout=self.settings.lock_wait_seconds)
+        except Timeout:
+            raise Unavailable(f"Another dqrun is working on {name}. Let it finish, then try again.") from None
+        try:
+            self._call("_spark_refresh_ledger")
+            yield
+        finally:
+            file.release()
+
+    def load(self, relation: str, rows: "pa.RecordBatchReader") -> None:
+        import pyarrow as pa
+        import pyarrow.parquet
+
+        # By position, because Spark reads names in any letter case.
+        schema = pa.schema((f"c{place}", field.type) for place, field in enumerate(rows.schema))
+        with self._exchange() as folder:
+            with pyarrow.parquet.ParquetWriter(f"{folder.path}/rows.parquet", schema, filesystem=folder.files) as file:
+                for batch in rows:
+                    file.write_batch(pa.record_batch(batch.columns, schema=schema))
+            source = self._call("_identifier", name=re.sub(r"[][{}*?\\]", r"\\\g<0>", folder.uri))
+            try:
+                self._call("_execute", sql=f"insert into {relation} select * from parquet.{source}")
+            except Exception as error:
+                if not re.search("PATH_NOT_FOUND|FILE_NOT_EXIST", str(error)):
+                    raise
+                raise self._not_shared() from error
+
+    @contextmanager
+    def stream(self, select: str, schema: "pa.Schema") -> Iterator["pa.RecordBatchReader"]:
+        import pyarrow as pa
+        import pyarrow.fs
+        import pyarrow.parquet
+
+        with self._exchange() as folder:
+            destination = self._call("literal", text=f"{folder.uri}/rows")
+            self._call("_execute", sql=f"insert overwrite directory {destination} using parquet\n{select}")
+            written = folder.files.get_file_info(pyarrow.fs.FileSelector(f"{folder.path}/rows", allow_not_found=True))
+            # A sorted result is split by range, so the files' numbers are its order. Even no rows give one file.
+            parts = sorted(
+                ([int(number) for number in numbers.groups()], file.path)
+                for file in written
+                if (numbers := re.fullmatch(r"part-(\d+)-.*c(\d+)\b.*", file.base_name))
+            )
+            if not parts:
+                raise self._not_shared()
+
+            def batches() -> Iterator["pa.RecordBatch"]:
+                for _, path in parts:
+                    with pyarrow.parquet.ParquetFile(path, filesystem=folder.files) as part:
+                        for batch in part.iter_batches():
+                            yield batch.rename_columns(schema.names).cast(schema)
+
+            yield pa.RecordBatchReader.from_batches(schema, batches())
+
+    def is_unavailable(self, error: BaseException) -> bool:
+        return bool(_UNAVAILABLE.search(f"{type(error).__name__} {error}"))
+
+    @contextmanager
+    def _exchange(self) -> Iterator[_Exchange]:
+        import pyarrow.fs
+
+        folder = f"{self.settings.exchange_folder.rstrip('/')}/{uuid4().hex}"
+        if "://" in folder:
+            try:
+                # Hadoop's name for S3 is s3a.
+                files, path = pyarrow.fs.FileSystem.from_uri(re.sub("^s3a:", "s3:", folder))
+            except ValueError as error:
+                raise Unavailable(f"exchange_folder in dqrun.yml cannot be used: {error}. Correct it.") from error
+            exchange = _Exchange(files, path, folder)
+        else:
+            path = Path(folder).resolve().as_posix()
+            exchange = _Exchange(pyarrow.fs.LocalFileSystem(), path, f"file:{path}")
+        exchange.files.create_dir(exchange.path)
+        try:
+            yield exchange
+        finally:
+            with suppress(OSError):  # Files that the cluster wrote may not be this user's to delete.
+                exchange.files.delete_dir(exchange.path)
+
+    def _not_shared(self) -> Unavailable:
+        return Unavailable(
+            f"Spark and dqrun do not see the same files in {self.settings.exchange_folder}. Set exchange_folder in "
+            "dqrun.yml to a folder that both can read and write, then run again. Nothing is lost."
+        )
+
+    def _call(self, macro: str, **arguments: Any) -> Any:
+        return self.session.call(macro, {}, arguments)
+
+
+ENGINE = Spark

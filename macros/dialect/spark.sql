@@ -1,0 +1,104 @@
+{#- Spark's expressions and catalog. How it stores rows is in spark_tables.sql. -#}
+
+{% macro spark__dq_literals(values) %}
+    {#- Spark replaces ${name} with a setting or an environment variable before it parses, even inside quotes. -#}
+    {% set literals = [] %}
+    {% for value in values %}
+        {% do literals.append('null' if value is none
+            else "'" ~ (value | string).replace('\\', '\\\\').replace("'", "\\'").replace('${', '$\\u007B') ~ "'") %}
+    {% endfor %}
+    {{ return(literals) }}
+{% endmacro %}
+
+{% macro spark__dq_identifier(name) %}
+    {% if '${' in name %}{% do dqrun._fail('Spark cannot quote the name ' ~ name ~ ', because it has ${ in it. Rename it.') %}{% endif %}
+    {{ return('`' ~ name.replace('`', '``') ~ '`') }}
+{% endmacro %}
+
+{% macro spark__dq_types() %}
+    {{ return({
+        'text': 'string', 'integer': 'bigint', 'double': 'double', 'timestamp': 'timestamp_ntz',
+        'timestamp with time zone': 'timestamp_ltz',
+    }) }}
+{% endmacro %}
+
+{% macro spark__dq_describe(relation) %}
+    {% set columns = [] %}
+    {% for row in dqrun._spark_description(relation) %}
+        {#- Partitioning and table details follow the columns, under headings that have no type. -#}
+        {% if not row.data_type %}{{ return(columns) }}{% endif %}
+        {% do columns.append({'name': row.col_name, 'type': 'timestamp with time zone' if row.data_type == 'timestamp' else row.data_type}) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+{#- Existence is asked first because PySpark prints a stack trace for each failed statement, even one that is caught. -#}
+{% macro _spark_description(relation, extended=false) %}
+    {% if not modules.re.fullmatch('\\w+[.]\\w+', relation.schema ~ '.' ~ relation.identifier, modules.re.ASCII)
+        or not dqrun._query('show schemas like ' ~ dqrun.literal(relation.schema))
+        or not dqrun._query('show tables in ' ~ relation.schema ~ ' like ' ~ dqrun.literal(relation.identifier)) %}
+        {{ return([]) }}
+    {% endif %}
+    {{ return(dqrun._query('describe table ' ~ ('extended ' if extended else '') ~ relation)) }}
+{% endmacro %}
+
+{% macro spark__dq_as_utc(sql) %}
+    {#- From the instant itself: by way of the session's zone, the hour that repeats in autumn would be ambiguous. -#}
+    {{ return('timestampadd(microsecond, unix_micros(' ~ sql ~ "), timestamp_ntz '1970-01-01 00:00:00')") }}
+{% endmacro %}
+
+{% macro spark__dq_as_text(sql, kind) %}
+    {% set text = 'cast(' ~ sql ~ ' as string)' %}
+    {% if kind != 'double' %}{{ return(text) }}{% endif %}
+    {#- Java writes 1.0, 1.0E7 and 1.0E-7 where other warehouses write 1, 10000000 and 1e-07. -#}
+    {% set plain = "regexp_replace(cast(cast(" ~ text ~ " as decimal(38, 21)) as string), '[.]?0+$', '')" %}
+    {% set exponent = "regexp_replace(regexp_replace(regexp_replace(" ~ text
+        ~ ", '[.]0(?=E|$)', ''), 'E(?=[0-9])', 'e+'), 'E-(?=[0-9]$)', 'e-0')" %}
+    {{ return('case when abs(' ~ sql ~ ') >= 1e-4 and abs(' ~ sql ~ ') < 1e15 then ' ~ plain ~ ' else replace(' ~ exponent ~ ", 'E', 'e') end") }}
+{% endmacro %}
+
+{% macro spark__dq_matches(sql, pattern, ignore_case) %}
+    {{ return('regexp_like(' ~ sql ~ ', ' ~ dqrun.literal(('(?siu)' if ignore_case else '(?s)') ~ '\\A(?:' ~ pattern ~ ')\\z') ~ ')') }}
+{% endmacro %}
+
+{% macro spark__dq_hash_number(sql) %}
+    {{ return('cast(conv(substr(md5(' ~ sql ~ '), 1, 15), 16, 10) as bigint)') }}
+{% endmacro %}
+
+{% macro spark__dq_average(sql, kind) %}
+    {#- Spark rounds the average of a decimal to four more places than it has. -#}
+    {{ return('cast(sum(' ~ sql ~ ') as double) / nullif(count(' ~ sql ~ '), 0)' if kind == 'decimal' else 'avg(' ~ sql ~ ')') }}
+{% endmacro %}
+
+{% macro spark__dq_sql_errors(selects) %}
+    {#- One script, with a handler around each select. `describe query` resolves a select without running it. -#}
+    {% set script %}
+        begin
+            declare messages array<string> default array();
+            declare message string;
+            {%- for select in selects %}
+            begin
+                declare exit handler for sqlexception get diagnostics condition 1 message = message_text;
+                set message = null;
+                execute immediate {{ dqrun.literal('describe query ' ~ select) }};
+            end;
+            set messages = array_append(messages, message);
+            {%- endfor %}
+            select message_text from posexplode(messages) as errors (place, message_text) order by place;
+        end
+    {% endset %}
+    {{ return(dqrun._query(script) | map(attribute='message_text') | list) }}
+{% endmacro %}
+
+{% macro spark__dq_has_transactions() %}{{ return(false) }}{% endmacro %}
+
+{% macro spark__dq_pause() %}{% do dqrun._query("select reflect('java.lang.Thread', 'sleep', 300L) as slept") %}{% endmacro %}
+
+{#- A session remembers the files of each table that it has read, and so would miss what another has added since. -#}
+{% macro _spark_refresh_ledger() %}
+    {% set ledger = dqrun._ledger() %}
+    {% if not dqrun._query('show schemas like ' ~ dqrun.literal(ledger.schema)) %}{{ return(none) }}{% endif %}
+    {% for table in dqrun._query('show tables in ' ~ ledger.schema ~ ' like ' ~ dqrun.literal(ledger.identifier ~ '*')) %}
+        {% do dqrun._execute('refresh table ' ~ dqrun._beside_ledger(table.tableName)) %}
+    {% endfor %}
+{% endmacro %}

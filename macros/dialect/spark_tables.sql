@@ -1,0 +1,140 @@
+{#- How rows are stored on Spark. A plain Parquet table can be appended to or overwritten, and nothing else. -#}
+
+{% macro _spark_file_format() %}
+    {% set format = var('dq_file_format', 'parquet') | string | lower %}
+    {% if format not in ('parquet', 'delta', 'iceberg') %}
+        {% do dqrun._fail('The var dq_file_format is "' ~ format ~ '". Use parquet, delta or iceberg.') %}
+    {% endif %}
+    {{ return(format) }}
+{% endmacro %}
+
+{#- {format, partitioned_by} of a table, or none when it does not exist. -#}
+{% macro _spark_storage(relation) %}
+    {% set rows = dqrun._spark_description(relation, extended=true) %}
+    {% if not rows %}{{ return(none) }}{% endif %}
+    {% set storage = namespace(section='', format='hive', partitioned_by=[]) %}
+    {% for row in rows %}
+        {% if not row.data_type %}
+            {% set storage.section = row.col_name %}
+        {% elif storage.section == '# Partition Information' and row.col_name != '# col_name' %}
+            {% do storage.partitioned_by.append(row.col_name) %}
+        {% elif storage.section == '# Detailed Table Information' and row.col_name == 'Provider' %}
+            {% set storage.format = row.data_type.lower() %}
+        {% endif %}
+    {% endfor %}
+    {{ return({'format': storage.format, 'partitioned_by': storage.partitioned_by}) }}
+{% endmacro %}
+
+{% macro _spark_is_ledger(relation) %}
+    {% set ledger = dqrun._ledger() %}
+    {{ return(relation.schema == ledger.schema and relation.identifier.startswith(ledger.identifier)) }}
+{% endmacro %}
+
+{% macro _spark_table_clauses(relation, partition_by) %}
+    {% set format = dqrun._spark_file_format() %}
+    {#- By default, jobs that write to one folder at the same time share a temporary folder, and the first to finish
+        deletes the others' rows with it. With these options each task moves its own file, and leaves the rest alone. -#}
+    {% set options = "
+        'mapreduce.fileoutputcommitter.algorithm.version' = '2',
+        'mapreduce.fileoutputcommitter.cleanup.skipped' = 'true',
+        'mapreduce.fileoutputcommitter.task.cleanup.enabled' = 'true',
+        'mapreduce.fileoutputcommitter.marksuccessfuljobs' = 'false'
+    " if dqrun._spark_is_ledger(relation) else "'partitionOverwriteMode' = 'static'" %}
+    {{ return('using ' ~ format ~ (' options (' ~ options ~ ')' if format == 'parquet' else '')
+        ~ (' partitioned by (' ~ partition_by ~ ')' if partition_by else '')) }}
+{% endmacro %}
+
+{% macro spark__dq_create_table(relation, table) %}
+    {#- A partition for each batch is what lets a write that died half way be done again. -#}
+    {% set partition_by = table.get('partition_by') or ('_dq_batch_id' if '_dq_batch_id' in table.columns else none) %}
+    {% do dqrun._execute('create table ' ~ relation ~ ' (' ~ dqrun._column_definitions(table.columns) ~ ') '
+        ~ dqrun._spark_table_clauses(relation, partition_by)) %}
+{% endmacro %}
+
+{% macro spark__dq_create_table_as(relation, select, durable) %}
+    {% do dqrun._execute('create table ' ~ relation ~ ' using ' ~ dqrun._spark_file_format() ~ ' as\n' ~ select) %}
+{% endmacro %}
+
+{% macro spark__dq_widen_to_text(relation, column) %}
+    {#- No format changes a column's type in place. The old table is dropped only once the new one has its name. -#}
+    {% set widened = relation.replace_path(identifier=relation.identifier ~ '_widened') %}
+    {% set former = relation.replace_path(identifier=relation.identifier ~ '_before_' ~ dqrun._new_id()) %}
+    {% set selected = [] %}
+    {% for each in dqrun._columns_of(relation) %}
+        {% do selected.append(column.text ~ ' as ' ~ column.sql if each.name == column.name else each.sql) %}
+    {% endfor %}
+    {% do dqrun._drop_table(widened) %}
+    {% do dqrun._execute('create table ' ~ widened ~ ' ' ~ dqrun._spark_table_clauses(widened, '_dq_batch_id')
+        ~ ' as select ' ~ selected | join(', ') ~ ' from ' ~ relation) %}
+    {% do dqrun._execute('alter table ' ~ relation ~ ' rename to ' ~ former) %}
+    {% do dqrun._execute('alter table ' ~ widened ~ ' rename to ' ~ relation) %}
+    {% do dqrun._drop_table(former) %}
+{% endmacro %}
+
+{% macro spark__dq_ensure_partition(relation, value) %}
+    {#- An insert would add it only after its file, and a crash in between would hide rows that are then written twice. -#}
+    {% set storage = dqrun._spark_storage(relation) %}
+    {% if storage.format == 'parquet' %}
+        {% do dqrun._execute('alter table ' ~ relation ~ ' add if not exists partition (' ~ storage.partitioned_by[0] ~ ' = ' ~ dqrun.literal(value) ~ ')') %}
+    {% endif %}
+{% endmacro %}
+
+{% macro spark__dq_discard_batch_rows(relation, batch_id) %}
+    {% set storage = dqrun._spark_storage(relation) %}
+    {% set of_batch = '_dq_batch_id = ' ~ dqrun.literal(batch_id) %}
+    {% if storage.format not in ('delta', 'iceberg') and storage.partitioned_by == ['_dq_batch_id'] %}
+        {#- Added first, because a write that died may have left files that the catalog does not know of. -#}
+        {% do dqrun._execute('alter table ' ~ relation ~ ' add if not exists partition (' ~ of_batch ~ ')') %}
+        {% do dqrun._execute('truncate table ' ~ relation ~ ' partition (' ~ of_batch ~ ')') %}
+    {% elif dqrun._count(relation ~ ' where ' ~ of_batch) %}
+        {% do dqrun._delete_rows(relation, of_batch) %}
+    {% endif %}
+{% endmacro %}
+
+{% macro _spark_require_row_changes(relation, format, doing, otherwise) %}
+    {% if format not in ('delta', 'iceberg') %}
+        {% do dqrun._fail(doing ~ ' needs a Delta or Iceberg table on Spark, and ' ~ relation ~ ' is ' ~ format ~ '. No row of it was changed. '
+            ~ "Choose the format with the var dq_file_format, or a gated model's file_format, and convert the table if it exists" ~ otherwise ~ '.') %}
+    {% endif %}
+{% endmacro %}
+
+{% macro spark__dq_require_merge(relation, is_model) %}
+    {% set storage = none if is_model and should_full_refresh() else dqrun._spark_storage(relation) %}
+    {% set format = storage.format if storage else (config.get('file_format') or 'parquet') if is_model else dqrun._spark_file_format() %}
+    {% do dqrun._spark_require_row_changes(relation, format, 'Publishing by merge', '; or publish by append or replace') %}
+{% endmacro %}
+
+{% macro spark__dq_delete_rows(relation, condition) %}
+    {% do dqrun._spark_require_row_changes(relation, dqrun._spark_storage(relation).format, 'Deleting rows', '') %}
+    {% do dqrun.default__dq_delete_rows(relation, condition) %}
+{% endmacro %}
+
+{% macro spark__dq_write_rows(relation, columns, select, mode, key) %}
+    {% set names = columns | join(', ') %}
+    {% if mode == 'merge' %}
+        {% do dqrun.spark__dq_require_merge(relation, false) %}
+        {% set matches, changes = [], [] %}
+        {% for name in key %}{% do matches.append('stored.' ~ name ~ ' = incoming.' ~ name) %}{% endfor %}
+        {% for name in columns %}{% do changes.append(name ~ ' = incoming.' ~ name) %}{% endfor %}
+        {% do dqrun._execute('merge into ' ~ relation ~ ' as stored using (' ~ select ~ ') as incoming on ' ~ matches | join(' and ')
+            ~ '\nwhen matched then update set ' ~ changes | join(', ')
+            ~ '\nwhen not matched then insert (' ~ names ~ ') values (incoming.' ~ columns | join(', incoming.') ~ ')') %}
+    {% else %}
+        {#- One file is moved into place in one step, so an entry of the ledger is there whole or not at all. -#}
+        {% do dqrun._execute('insert ' ~ ('overwrite ' if mode == 'replace' else 'into ') ~ relation ~ ' (' ~ names ~ ')\n'
+            ~ ('select /*+ coalesce(1) */ * from (\n' ~ select ~ '\n) as entry' if dqrun._spark_is_ledger(relation) else select)) %}
+    {% endif %}
+{% endmacro %}
+
+{% macro spark__dq_rebuild_model(relation, existing, select) %}
+    {% set format = config.get('file_format') %}
+    {% if format in ('delta', 'iceberg') or config.get('location_root') %}
+        {#- These formats replace a table in one step, and a table with a location cannot be built beside itself. -#}
+        {% if existing and not (format == 'delta' and existing.is_delta or format == 'iceberg' and existing.is_iceberg) %}
+            {% do adapter.drop_relation(existing) %}
+        {% endif %}
+        {% do dqrun._execute(get_create_table_as_sql(false, relation, select)) %}
+    {% else %}
+        {% do dqrun.default__dq_rebuild_model(relation, existing, select) %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,88 @@
+"""Spark for the tests: one local session, which dbt finds and shares because it runs in the same process."""
+
+import os
+import re
+
+# On loopback, and tuned for many statements on few rows.
+LOCAL_SETTINGS = {
+    "spark.master": "local[2]",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.memory": "2g",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.shuffle.partitions": "2",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    # Not UTC, so that a value which depends on the session's zone is caught.
+    "spark.sql.session.timeZone": "Asia/Tokyo",
+}
+_TYPES = {
+    "text": "string",
+    "varchar": "string",
+    "double precision": "double",
+    "timestamptz": "timestamp_ltz",
+    "timestamp with time zone": "timestamp_ltz",
+    "timestamp": "timestamp_ntz",
+}
+_TOKENS = re.compile(rf"""'(?:[^']|'')*'|"(?:[^"]|"")*"|\b(?:{"|".join(_TYPES)})\b(?!\()""")
+
+os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+
+
+def start_spark(folder):
+    """The catalog is in memory, which is several times quicker than a metastore."""
+    from pyspark.sql import SparkSession
+
+    settings = LOCAL_SETTINGS | {"spark.sql.warehouse.dir": str(folder), "spark.sql.catalogImplementation": "in-memory"}
+    session = SparkSession.builder.config(map=settings).getOrCreate()
+    session.sparkContext.setLogLevel("OFF")
+    return session
+
+
+def _literal(value):
+    if value is None:
+        return "null"
+    return "'" + str(value).replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\u007B") + "'"
+
+
+def _respelt(match):
+    token = match[0]
+    if token[0] == "'":
+        return _literal(token[1:-1].replace("''", "'"))
+    if token[0] == '"':
+        return "`" + token[1:-1].replace('""', '"').replace("`", "``") + "`"
+    return _TYPES[token]
+
+
+class SparkWarehouse:
+    name = "spark"
+    text = "string"
+
+    def __init__(self, session):
+        self.session = session
+
+    def output(self):
+        return {"type": "spark", "method": "session", "host": "127.0.0.1", "schema": "main", "threads": 4}
+
+    def empty(self):
+        for (schema,) in self.sql("show schemas"):
+            if schema != "default":
+                self.sql(f"drop schema {schema} cascade")
+        self.sql("create schema main")
+
+    def sql(self, statement):
+        """Takes the quotes and type names that the other engines share."""
+        return [tuple(row) for row in self.session.sql(_TOKENS.sub(_respelt, statement)).collect()]
+
+    def insert(self, table, rows):
+        fields = self.session.table(table).schema
+        casts = ", ".join(f"cast(col{place} as {each.dataType.simpleString()})" for place, each in enumerate(fields, 1))
+        values = ", ".join(f"({', '.join(map(_literal, row))})" for row in rows)
+        self.session.sql(f"insert into {table} select {casts} from values {values}")
+
+    def tables(self, schema):
+        if not self.sql(f"show schemas like '{schema}'"):
+            return []
+        return sorted(name for _, name, _ in self.sql(f"show tables in {schema}"))
