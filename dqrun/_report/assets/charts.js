@@ -1,0 +1,123 @@
+// Charts have one slot for each batch, oldest first.
+
+const PLOT = { height: 190, top: 10, bottom: 24, left: 52, right: 6 };
+
+// Marks of one tone share a path: a year of 30 rules would otherwise be 11,000 elements.
+function paths(marks) {
+  const byTone = new Map();
+  for (const [tone, shape] of marks) byTone.set(tone, (byTone.get(tone) ?? "") + shape);
+  return [...byTone].map(([tone, d]) => svg("path", { class: `mark ${tone}`, d }));
+}
+
+const bar = (x, top, width, base) => `M${x} ${base}V${top}h${width}V${base}z`;
+const dot = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
+
+// A row of marks, each {tone, height} or null, with the newest at the right.
+function strip(marks, label) {
+  const slots = Math.max(marks.length, 30);
+  const width = slots > 120 ? 1 : 0.75;
+  const bars = marks.map((mark, at) => mark && [mark.tone, bar(slots - marks.length + at, 1 - mark.height, width, 1)]);
+  const attributes = { class: "strip", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": label };
+  return svg("svg", attributes, paths(bars.filter(Boolean)));
+}
+
+function legend(entries) {
+  return el("p.legend", entries.map(([label, tone]) => el("span", el(`i.${tone}`), label)));
+}
+
+function roundUp(number) {
+  const unit = 10 ** Math.floor(Math.log10(number));
+  return unit * [1, 2, 4, 6, 8, 10].find((step) => step * unit >= number);
+}
+
+function dateLabels(batches, x, width) {
+  const wanted = Math.min(batches.length, Math.max(2, Math.floor(width / 110)));
+  const [first, last] = [batches[0].started_at, batches.at(-1).started_at];
+  const isLong = Date.parse(last) - Date.parse(first) > 300 * 864e5;
+  const word = date(first) === date(last) ? (iso) => iso.slice(11, 16) : isLong ? (iso) => date(iso).replace(/^\d+ /, "") : day;
+  return Array.from({ length: wanted }, (_, step) => {
+    const at = Math.round((step * (batches.length - 1)) / Math.max(wanted - 1, 1));
+    const anchor = x(at) > width - 30 ? "end" : "middle";
+    return svg("text", { x: x(at), y: PLOT.height - 5, "text-anchor": anchor }, word(batches[at].started_at));
+  });
+}
+
+// The frame of a chart: axes, a cursor that follows the pointer and the arrow keys, and a line that reads it out.
+function chart({ title, note, batches, low, high, tick, marks, describe }) {
+  const base = PLOT.height - PLOT.bottom;
+  const y = (value) => base - ((value - low) / (high - low)) * (base - PLOT.top);
+  const x = (at) => PLOT.left + (at + 0.5) * slot;
+  const cursor = svg("line", { class: "cursor", y1: PLOT.top, y2: base });
+  const readout = el("p.readout", { "aria-live": "polite" });
+  const canvas = svg("svg", { height: PLOT.height, "aria-hidden": true });
+  let [slot, current] = [1, batches.length - 1];
+
+  function point(at) {
+    current = Math.max(0, Math.min(batches.length - 1, at));
+    fill(cursor, { x1: x(current), x2: x(current) }, []);
+    const batch = batches[current];
+    readout.replaceChildren(batchLink(batch, moment(batch.started_at)), " · ", describe(batch));
+  }
+  function draw(width) {
+    slot = (width - PLOT.left - PLOT.right) / batches.length;
+    const grid = [low, (low + high) / 2, high].flatMap((value) => [
+      svg("line", { class: "grid", x1: PLOT.left, x2: width, y1: y(value), y2: y(value) }),
+      svg("text", { x: PLOT.left - 8, y: y(value) + 4, "text-anchor": "end" }, tick(value)),
+    ]);
+    canvas.replaceChildren(...grid, ...dateLabels(batches, x, width), cursor, ...marks({ x, y, slot, base }));
+    point(current);
+  }
+  const follow = (event) => point(Math.floor((event.clientX - canvas.getBoundingClientRect().left - PLOT.left) / slot));
+  const open = () => (location.hash = address("batch", batches[current].batch_id));
+  const plot = el("div.plot", {
+    tabindex: 0,
+    role: "application",
+    "aria-label": `${title}. The arrow keys move between batches, and Enter opens one.`,
+    onpointermove: follow,
+    onpointerdown: follow,
+    // A finger has no hover, so its tap only points; the readout has the link.
+    onpointerup: (event) => event.pointerType === "mouse" && event.button === 0 && open(),
+    onkeydown: (event) => {
+      const step = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[event.key];
+      if (event.key === "Enter") open();
+      if (!step || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      point(current + step);
+    },
+  }, canvas);
+  new ResizeObserver(() => plot.clientWidth && draw(plot.clientWidth)).observe(plot);
+  point(current);
+  return el("figure", el("figcaption", el("b", title), quiet(note)), plot, readout);
+}
+
+// `share` gives a batch's [passed, all], and `tone` the colour of its dot, if it has earned one.
+function rateChart({ share, tone, ...frame }) {
+  const rates = frame.batches.map(share).map(([passed, all]) => (all ? (100 * passed) / all : null));
+  const worst = Math.min(100, ...rates.filter((rate) => rate != null));
+  const span = [0.1, 1, 2, 10, 20, 50].find((each) => 100 - each <= worst && worst < 100) ?? 100;
+  function marks({ x, y, slot, base }) {
+    // However small a failure is, it is drawn below the line of 100%.
+    const level = (at) => (rates[at] == null ? base : rates[at] < 100 ? Math.max(y(rates[at]), y(100) + 4) : y(100));
+    const line = rates.map((rate, at) => (rate == null ? "" : `${rates[at - 1] == null ? "M" : "L"}${x(at)} ${level(at)}h0`));
+    const dots = frame.batches.map((batch, at) => {
+      if (tone(batch)) return [tone(batch), dot(x(at), level(at), slot > 3 ? 4 : 2.5)];
+      return rates[at] != null && slot > 12 && ["plain", dot(x(at), level(at), 2.5)];
+    });
+    return [svg("path", { class: slot > 3 ? "line" : "line thin", d: line.join("") }), ...paths(dots.filter(Boolean))];
+  }
+  return chart({ ...frame, low: 100 - span, high: 100, tick: (value) => `${Number(value.toFixed(2))}%`, marks });
+}
+
+function volumeChart(batches) {
+  function marks({ x, y, slot, base }) {
+    const width = Math.min(slot > 3 ? slot * 0.75 : slot, 36);
+    const bars = batches.map((batch, at) => {
+      const tone = stateOf(batch)[1];
+      return [tone === "good" ? "plain" : tone, bar(x(at) - width / 2, Math.min(y(batch.received), base - 2), width, base)];
+    });
+    return paths(bars);
+  }
+  const high = roundUp(Math.max(2, ...batches.map((batch) => batch.received)));
+  const describe = (batch) => `${counted(batch.received, "row")} · ${stateOf(batch)[0].toLowerCase()}`;
+  return chart({ title: "Volume", note: "rows received in each batch", batches, low: 0, high, tick: compact, marks, describe });
+}

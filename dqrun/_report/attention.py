@@ -1,0 +1,48 @@
+"""What the report opens with. It is plain HTML, so that it can be read where scripts do not run."""
+
+from dataclasses import dataclass
+
+from dqrun._report import limits
+from dqrun._report.history import History, Row, is_held, needs_attention, rule_key
+
+_RULES_ON_A_CARD = 5
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Card:
+    batch: Row
+    blockers: list[Row]
+    more_blockers: int
+    reason: str | None
+
+
+def cards(history: History) -> list[Card]:
+    wanting = [batch for batch in history.batches.values() if needs_attention(batch)][: limits.CARDS]
+    wanting.sort(key=lambda batch: (is_held(batch), batch["started_at"]), reverse=True)
+    return [_card(history, batch) for batch in wanting]
+
+
+def _card(history: History, batch: Row) -> Card:
+    detail = history.details[batch["batch_id"]]
+    blockers = []
+    for position, outcome, passed, failed in batch["results"]:
+        if outcome == "B":
+            rule = history.rules[position]
+            found = detail["measures"].get(rule_key(rule), {})
+            examples = detail["failing"].get(rule_key(rule), [])[:_EXAMPLES]
+            blockers.append(rule | found | {"passed": passed, "failed": failed, "examples": examples})
+    shown = blockers[:_RULES_ON_A_CARD]
+    return Card(batch, shown, len(blockers) - len(shown), _reason(batch, bool(blockers)))
+
+
+def _reason(batch: Row, has_blockers: bool) -> str | None:
+    """What the blocking rules do not say already."""
+    if batch["state"] == "RUNNING":
+        return "It was running when this report was written. If that run has died, resume it."
+    if batch["state"] == "PUBLISHED":
+        return "Its rows are published, but the steps after that have not finished."
+    can_only_be_abandoned = len(batch.get("commands", [])) == 1
+    if batch["state"] == "ERROR" or can_only_be_abandoned:
+        return batch["reason"] or f"The reason may quote the data. `dqrun show {batch['batch_id']}` gives it."
+    return None if has_blockers else "Its failures are overridden: no rule blocks it any more."

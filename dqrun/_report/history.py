@@ -1,0 +1,123 @@
+"""The ledger's rows, gathered into the document that the page's scripts read."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from dqrun._report import limits
+
+Row = dict[str, Any]
+
+_RULE_FIELDS = ("rule_id", "step", "name", "description", "type", "check", "column", "threshold")
+
+
+def is_held(batch: Row) -> bool:
+    return batch["state"].startswith("HELD")
+
+
+def needs_attention(batch: Row) -> bool:
+    """It is open, or it is the last word on its table and that word is bad."""
+    return batch["is_open"] or (batch["recency"] == 1 and batch["state"] in ("FAILED", "ERROR"))
+
+
+class History:
+    """A batch's `results` are [rule, outcome, passed, failed], where `rule` is a position in `rules`, which has each
+    wording that a rule has had. The outcome is its verdict, or B for a failure that blocks."""
+
+    def __init__(self) -> None:
+        # The most wanted first, so that whatever must go is taken from the end.
+        self.batches: dict[str, Row] = {}
+        self.rules: list[Row] = []
+        self.overrides: list[Row] = []
+        self.details: dict[str, Row] = {}
+
+    @property
+    def held(self) -> int:
+        return sum(map(is_held, self.batches.values()))
+
+    def add_batches(self, rows: Iterable[Row]) -> None:
+        """Tables take turns, so that a gate that fails each hour does not crowd out the others."""
+        turns: Counter[tuple[str, str, bool]] = Counter()
+        ranked = []
+        for row in sorted(rows, key=lambda row: (row["started_at"], row["batch_id"]), reverse=True):
+            is_settled = not needs_attention(row)
+            queue = (row["data_source"].lower(), row["table_name"], is_settled)
+            turns[queue] += 1
+            ranked.append(((is_settled, turns[queue]), row | {"results": [], "turn": turns[queue]}))
+        self.batches = {row["batch_id"]: row for _, row in sorted(ranked, key=lambda pair: pair[0])}
+
+    def add_results(self, rows: Iterable[Row]) -> None:
+        positions: dict[tuple[Any, ...], int] = {}
+        for row in rows:
+            # A batch may have started since the batches were read.
+            if batch := self.batches.get(row["batch_id"]):
+                position = positions.setdefault(tuple(row[name] for name in _RULE_FIELDS), len(positions))
+                batch["results"].append((position, row["outcome"], row["passed"], row["failed"]))
+        self.rules = [dict(zip(_RULE_FIELDS, wording, strict=True)) for wording in positions]
+
+    def add_overrides(self, rows: Iterable[Row]) -> None:
+        self.overrides = list(rows)
+
+    def add_commands(self, commands: dict[str, list[str]]) -> None:
+        for batch_id in commands.keys() & self.batches.keys():
+            self.batches[batch_id]["commands"] = commands[batch_id]
+
+    def choose_detailed(self) -> list[str]:
+        """The batches whose rows and statistics are worth reading."""
+        wanted = [key for key, batch in self.batches.items() if batch["turn"] <= limits.DETAILED_BATCHES]
+        self.details = {
+            key: {"measures": {}, "failing": {}, "rejected": [], "columns": [], "groups": []}
+            for key in wanted[: limits.ALL_DETAILED_BATCHES]
+        }
+        return list(self.details)
+
+    def add_details(self, kind: str, rows: Iterable[Row]) -> None:
+        for row in rows:
+            gathered = self.details[row.pop("batch_id")][kind]
+            if kind == "measures":
+                gathered[rule_key(row)] = {name: row[name] for name in ("expected", "actual", "override_id")}
+            elif kind == "failing":
+                gathered.setdefault(rule_key(row), []).append((row["row"], row["value"]))
+            else:
+                gathered.append({name: _finite(value) for name, value in row.items()})
+
+    def document(self, batch_count: int, detail_count: int) -> Row:
+        """With only that many of the batches, and of their details."""
+        kept = dict(list(self.batches.items())[:batch_count])
+        details = {key: detail for key, detail in list(self.details.items())[:detail_count] if key in kept}
+        # A dbt gate's override also covers later builds, so it may belong to a batch that is not kept.
+        cited = {measure["override_id"] for detail in details.values() for measure in detail["measures"].values()}
+        overrides = defaultdict(list)
+        for override in self.overrides:
+            if override["batch_id"] in kept or override["override_id"] in cited:
+                overrides[override["data_source"].lower()].append(override)
+
+        by_source = defaultdict(list)
+        for batch in sorted(kept.values(), key=lambda batch: (batch["started_at"], batch["batch_id"])):
+            by_source[batch["data_source"].lower()].append(batch)
+        sources = [
+            {
+                "name": batches[-1]["data_source"],
+                "older": batches[-1]["batches_of_source"] - len(batches),
+                "batches": [_for_the_page(batch) for batch in batches],
+                "overrides": overrides[key],
+            }
+            for key, batches in sorted(by_source.items())
+        ]
+        used = {result[0] for batch in kept.values() for result in batch["results"]}
+        return {"sources": sources, "rules": {at: self.rules[at] for at in sorted(used)}, "details": details}
+
+
+def rule_key(rule: Row) -> str:
+    return f"{rule['step']} {rule['rule_id']}"
+
+
+def _for_the_page(batch: Row) -> Row:
+    unused = ("data_source", "recency", "turn", "batches_of_source")
+    return {name: value for name, value in batch.items() if name not in unused and value is not None}
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value

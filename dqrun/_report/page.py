@@ -1,0 +1,126 @@
+"""One HTML file, with its style, scripts and data inside it."""
+
+import base64
+import gzip
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from importlib.resources import files
+
+import jinja2
+
+from dqrun._outcome import WaitingFile
+from dqrun._report import attention, limits
+from dqrun._report.history import History, Row, needs_attention
+from dqrun._version import __version__
+
+_SCRIPTS = ("elements.js", "wording.js", "charts.js", "overview.js", "source.js", "batch.js", "main.js")
+# Compression is uneven, so each try at fitting aims a little lower than the sizes suggest.
+_MARGIN = 0.9
+
+
+@dataclass(frozen=True)
+class Heading:
+    project: str
+    target: str
+    written_at: datetime
+    days: int
+    with_values: bool
+
+
+@dataclass(frozen=True)
+class Page:
+    html: bytes
+    data_sources: int
+    batches: int
+    left_out: list[str]
+
+
+def render(history: History, waiting: Sequence[WaitingFile], heading: Heading) -> Page:
+    """To fit the size limit, older batches lose their details first, and only then their place in the history."""
+    batch_count, detail_count = len(history.batches), len(history.details)
+    while True:
+        page = _render(history, history.document(batch_count, detail_count), waiting, heading)
+        share = _MARGIN * limits.BYTES / len(page.html)
+        if len(page.html) <= limits.BYTES or not batch_count:
+            return page
+        if detail_count > limits.CARDS:
+            detail_count = max(int(detail_count * min(share, 0.7)), limits.CARDS)
+        else:
+            batch_count = int(batch_count * share)
+
+
+def _render(history: History, document: Row, waiting: Sequence[WaitingFile], heading: Heading) -> Page:
+    script = '"use strict";\n' + "\n".join(_asset(name) for name in _SCRIPTS)
+    style = _asset("page.css")
+    cards = attention.cards(history)
+    batch_count = sum(len(source["batches"]) for source in document["sources"])
+    left_out = _left_out(history, document, batch_count, heading)
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["count"] = "{:,}".format
+    html = environment.from_string(_asset("page.html")).render(
+        heading=heading,
+        version=__version__,
+        is_empty=not history.batches,
+        held=history.held,
+        cards=cards,
+        without_card=sum(map(needs_attention, history.batches.values())) - len(cards),
+        waiting=sorted(waiting, key=lambda file: not file.overdue)[: limits.CARDS],
+        waiting_count=len(waiting),
+        overdue=sum(file.overdue for file in waiting),
+        left_out=left_out,
+        data=_packed(document | {"written_at": heading.written_at, "with_values": heading.with_values}),
+        script=script,
+        style=style,
+        policy=f"default-src 'none'; img-src data:; script-src '{_digest(script)}'; style-src '{_digest(style)}'",
+    )
+    # A file's name need not be valid Unicode.
+    return Page(html.encode(errors="replace"), len(document["sources"]), batch_count, left_out)
+
+
+def _left_out(history: History, document: Row, batch_count: int, heading: Heading) -> list[str]:
+    totals = {batch["data_source"].lower(): batch["batches_of_source"] for batch in history.batches.values()}
+    notes = []
+    if not heading.with_values:
+        notes.append(
+            "Values from the data, as they may be personal: failing rows, the text of rejected records, measured "
+            "values other than row counts, the ranges and groups of statistics, and messages that may quote a file."
+        )
+    if older := sum(totals.values()) - len(history.batches):
+        notes.append(
+            f"Batches from more than {heading.days:,} days ago, or before the latest {limits.BATCHES:,} of their "
+            f"table: {older:,}."
+        )
+    if squeezed_out := len(history.batches) - batch_count:
+        notes.append(f"The oldest batches of each table, to stay under 5 MB: {squeezed_out:,}.")
+    if without_details := batch_count - len(document["details"]):
+        notes.append(
+            f"The rows, measured values and statistics of {without_details:,} older batches, to stay small. "
+            "Their verdicts and counts are here."
+        )
+    if heading.with_values and batch_count:
+        notes.append(
+            f"Failing rows after the first {limits.ROWS} of a rule, rejected records after the first {limits.ROWS} "
+            "of a batch, and the ends of very long values. Counts are always exact."
+        )
+    return notes
+
+
+def _asset(name: str) -> str:
+    return (files("dqrun._report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _digest(text: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _packed(document: Row) -> str:
+    """Base64 also means that no value can end the element that holds it."""
+    text = json.dumps(document, separators=(",", ":"), default=_moment, allow_nan=False)
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()
+
+
+def _moment(value: date) -> str:
+    return value.isoformat(timespec="seconds") + "Z" if isinstance(value, datetime) else value.isoformat()
