@@ -15,13 +15,13 @@ def run(
 ) -> Outcome:
     """Take the waiting files of every feed, or of one, through their gates. A given `file` is left in place."""
     from dqrun._phases.running import run_feeds
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._phases.telling import do_and_tell
 
     if file and not feed:
         raise DqrunError("Name the feed that the file belongs to.")
     path = Path(file).absolute() if file else None
-    with open_workspace("run", options) as workspace:
-        return run_feeds(workspace, feed, path, sync)
+    words = ["run", *(str(word) for word in (feed, path) if word)]
+    return do_and_tell("run", options, lambda workspace: run_feeds(workspace, feed, path, sync), words)
 
 
 def check(
@@ -37,11 +37,18 @@ def check(
 ) -> Outcome:
     """Run a data source's rules on a table where it stands. `statistics` may be the columns to count rows by."""
     from dqrun._phases.checking import check_relation
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._phases.telling import do_and_tell
 
     arguments = {"data_source": data_source, "name": relation, "date": date, "control": control}
-    with open_workspace("check", options) as workspace:
-        return check_relation(workspace, arguments, {"key": key, "statistics": statistics}, sync)
+    scope = {"key": key, "statistics": statistics}
+    flags = {"--key": key if isinstance(key, str | None) else "|".join(key), "--control": control}
+    words = [
+        "check",
+        data_source,
+        relation,
+        *(word for flag, value in flags.items() if value for word in (flag, value)),
+    ]
+    return do_and_tell("check", options, lambda workspace: check_relation(workspace, arguments, scope, sync), words)
 
 
 def status(data_source: str | None = None, *, limit: int = 20, **options: Unpack[Options]) -> Outcome:
@@ -73,25 +80,24 @@ def override(
 ) -> Outcome:
     """Accept the failure of rules in a held batch. For a dbt gate it covers the same failure for `days`."""
     from dqrun._phases.stewarding import override_rules
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._phases.telling import do_and_tell
 
-    with open_workspace("override", options) as workspace:
-        return override_rules(workspace, batch_id, rule_ids, reason, by, days)
+    return do_and_tell(
+        "override", options, lambda workspace: override_rules(workspace, batch_id, rule_ids, reason, by, days)
+    )
 
 
 def resume(batch_id: str, **options: Unpack[Options]) -> Outcome:
     """Go on with exactly the data and rules that were reviewed."""
     from dqrun._phases.stewarding import resume_batch
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._phases.telling import do_and_tell
 
-    with open_workspace("resume", options) as workspace:
-        return resume_batch(workspace, batch_id)
+    return do_and_tell("resume", options, lambda workspace: resume_batch(workspace, batch_id))
 
 
 def abandon(batch_id: str, reason: str, *, by: str | None = None, **options: Unpack[Options]) -> Outcome:
     """Give a batch up. Its results and its archived file stay."""
     from dqrun._phases.stewarding import abandon_batch
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._phases.telling import do_and_tell
 
-    with open_workspace("abandon", options) as workspace:
-        return abandon_batch(workspace, batch_id, reason, by)
+    return do_and_tell("abandon", options, lambda workspace: abandon_batch(workspace, batch_id, reason, by))

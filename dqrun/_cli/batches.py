@@ -1,9 +1,12 @@
 """The commands that make, show and decide on batches."""
 
+from functools import partial
+
 import click
 
 import dqrun
 from dqrun._cli.common import Reply, by_option, command, no_sync_option
+from dqrun._cli.notices import junit_option, with_junit
 from dqrun._options import Options
 from dqrun._outcome import Outcome
 
@@ -21,7 +24,8 @@ def _reply(outcome: Outcome, view: str = "print_batches") -> Reply:
 @click.argument("feed", required=False)
 @click.argument("file", required=False)
 @no_sync_option
-def run(feed: str | None, file: str | None, no_sync: bool, options: Options) -> Reply:
+@junit_option
+def run(feed: str | None, file: str | None, no_sync: bool, junit: str | None, options: Options) -> Reply:
     """Take files through their gates, from landing to publication.
 
     Without FILE, each waiting file is claimed and moved to the archive. A FILE is taken at once and left in place.
@@ -30,7 +34,7 @@ def run(feed: str | None, file: str | None, no_sync: bool, options: Options) -> 
     dqrun run
     dqrun run invoice ~/Downloads/Invoice_202002.dat
     """
-    return _reply(dqrun.run(feed, file, sync=not no_sync, **options))
+    return _reply(with_junit(junit, lambda: dqrun.run(feed, file, sync=not no_sync, **options)))
 
 
 @command
@@ -42,6 +46,7 @@ def run(feed: str | None, file: str | None, no_sync: bool, options: Options) -> 
 @click.option("--statistics", is_flag=True, help="Also keep statistics of each column.")
 @click.option("--statistics-by", metavar="COLUMN", multiple=True, help="Also count the rows of each group.")
 @no_sync_option
+@junit_option
 def check(
     source: str,
     relation: str,
@@ -51,6 +56,7 @@ def check(
     statistics: bool,
     statistics_by: tuple[str, ...],
     no_sync: bool,
+    junit: str | None,
     options: Options,
 ) -> Reply:
     """Run a data source's rules on a table where it stands.
@@ -60,7 +66,8 @@ def check(
     \b
     dqrun check Clients crm.client --key client_id --date 2024-05-31
     """
-    outcome = dqrun.check(
+    work = partial(
+        dqrun.check,
         source,
         relation,
         key="|".join(key) or None,
@@ -70,7 +77,7 @@ def check(
         sync=not no_sync,
         **options,
     )
-    return _reply(outcome)
+    return _reply(with_junit(junit, work))
 
 
 @command
@@ -88,13 +95,14 @@ def status(source: str | None, limit: int, options: Options) -> Reply:
 @command
 @click.argument("batch")
 @click.option("--limit", type=click.IntRange(0), default=10, show_default=True, help="Failing rows for each rule.")
-def show(batch: str, limit: int, options: Options) -> Reply:
+@junit_option
+def show(batch: str, limit: int, junit: str | None, options: Options) -> Reply:
     """Show a batch's rules, failing rows and rejected records.
 
     \b
     dqrun show k7m2x9q4tb
     """
-    return _reply(dqrun.show(batch, limit=limit, **options))
+    return _reply(with_junit(junit, lambda: dqrun.show(batch, limit=limit, **options)))
 
 
 @command
@@ -114,13 +122,14 @@ def override(batch: str, rules: tuple[int, ...], reason: str, by: str | None, da
 
 @command
 @click.argument("batch")
-def resume(batch: str, options: Options) -> Reply:
+@junit_option
+def resume(batch: str, junit: str | None, options: Options) -> Reply:
     """Go on with a batch, with exactly the data and rules that were reviewed.
 
     \b
     dqrun resume k7m2x9q4tb
     """
-    return _reply(dqrun.resume(batch, **options))
+    return _reply(with_junit(junit, lambda: dqrun.resume(batch, **options)))
 
 
 @command

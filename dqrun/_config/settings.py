@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
+from dqrun._config.destinations import Destination, Notify, Sink
 from dqrun._config.feed import Feed, Section
 from dqrun._errors import DqrunError
 
@@ -23,6 +24,8 @@ class Script(Section):
 class Settings(Section):
     feeds: dict[str, Feed] = {}
     scripts: dict[str, Script] = {}
+    notify: list[Notify] = []
+    sinks: list[Sink] = []
     archive: str = "archive"
     exchange_folder: str = "target/dqrun/exchange"
     settle_seconds: float = Field(default=2, ge=0)
@@ -41,6 +44,13 @@ class Settings(Section):
             else feed
             for name, feed in feeds.items()
         }
+
+    @field_validator("notify", "sinks")
+    @classmethod
+    def _tell_destinations_apart(cls, destinations: list[Destination]) -> list[Destination]:
+        if len({destination.key for destination in destinations}) < len(destinations):
+            raise ValueError("two entries have the same name, or the same url and no name; give each its own `name`")
+        return destinations
 
     def feed(self, name: str) -> Feed:
         for feed in self.feeds.values():

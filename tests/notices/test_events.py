@@ -1,0 +1,181 @@
+"""What is told, to whom, and that it is told once."""
+
+import re
+
+import yaml
+from support.project import rule
+
+FILE = "Invoice: Invoice_202001.dat"
+
+
+def test_a_held_file_from_landing_to_publication(project, endpoints, mailbox):
+    everything, chosen, other_source = endpoints
+    settings = yaml.safe_load((project.use_example().path / "dqrun.yml").read_text())
+    notify = [
+        everything.entry(),
+        mailbox.entry(events="held"),
+        chosen.entry(events=["Override", "abandon"], data_sources="INVOICE"),
+        other_source.entry(data_sources=["Clients"]),
+    ]
+    project.settings(**settings, notify=notify)
+
+    held = project.dqrun("run", "--json")
+    batch_id = held.batch["batch_id"]
+    assert (held.status, held.err) == (1, "")
+    (first, _), (title, text) = everything.take()
+    assert (first, title) == (f"{FILE} passed PRE_STAGE", f"{FILE} is held at POST_STAGE")
+    lines = text.splitlines()
+    assert re.fullmatch(rf"Batch {batch_id}, target dev, \S+Z\. It is now HELD_POST_STAGE\.", lines[0])
+    assert [line for line in lines[1:] if not line.startswith("  Expected: ")] == [
+        "Rows: 5 received.",
+        "Rule 3 failed.",
+        "",
+        "Rule 3, Date in period (blocks): 3 of 5 fail.",
+        '  Row 300: "2007-03-04"',
+        '  Row 400: "2007-03-05"',
+        '  Row 500: "2007-03-06"',
+        "Rule 4, Dates counted (passive): 3 of 5 fail.",
+        "1 of 3 POST_STAGE rules passed.",
+        "",
+        "Next:",
+        f"  dqrun show {batch_id}",
+        f"  dqrun override {batch_id} --rule 3 --reason WHY",
+        f"  dqrun resume {batch_id}",
+        "Or give it up:",
+        f"  dqrun abandon {batch_id} --reason WHY",
+    ]
+    [mail] = mailbox.messages
+    assert (mail["Subject"], mailbox.recipients) == (title, ["steward@example.com"])
+    assert (mail.get_content_type(), mail.get_content().splitlines()) == ("text/plain", lines)
+
+    project.dqrun("override", batch_id, "--rule", 3, "--reason", "agreed", "--by", "steward")
+    [(title, text)] = everything.take()
+    assert (title, text.splitlines()[2]) == (f"{FILE} has an override", "steward overrode rule 3: agreed")
+    project.dqrun("resume", batch_id)
+    assert everything.titles() == [f"{FILE} was resumed and is published"]
+
+    project.use_example().settings(**settings, notify=notify)
+    again = project.dqrun("run", "--json").batch["batch_id"]
+    project.dqrun("abandon", again, "--reason", "a duplicate", "--by", "steward")
+    assert everything.titles() == [f"{FILE} is held at PRE_STAGE", f"{FILE} was abandoned"]
+    assert chosen.titles() == [f"{FILE} has an override", f"{FILE} was abandoned"]
+    assert (other_source.requests, len(mailbox.messages)) == ([], 2)
+
+
+def test_notify_sends_what_dbt_build_left_once(duckdb_project, hook):
+    project = duckdb_project
+    project.settings(notify=[hook.entry()])
+    project.rules(rule("not_null", "id"))
+    gate = "{{ dqrun.gate(data_source='test', statistics=true) }} "
+    project.write("models/good.sql", gate + "select 1 as id")
+    project.write("models/bad.sql", gate + "select cast(null as integer) as id")
+    project.write("models/hollow.sql", gate + "select 1 as id, cast(null as text) as name")
+    project.write("models/vacant.sql", gate + "select 1 as id where false")
+    project.dbt("build", "--select", "+good", "+bad", "+hollow", "+vacant")
+    assert hook.requests == []
+
+    sent = project.dqrun("notify")
+    assert (sent.status, sent.out) == (0, "notify entry 1: 4 sent, 0 pending.\n")
+    notices = dict(hook.take())
+    assert "test: good is published" in notices
+    assert "  dbt build --select bad+" in notices["test: bad is held at POST_STAGE"]
+    assert "NULL in every row: name." in notices["test: hollow is published, with warnings"]
+    assert "The table is empty." in notices["test: vacant is published, with warnings"]
+    assert project.dqrun("notify", "--json").json["destinations"][0]["sent"] == 0
+    assert hook.take() == []
+
+
+def test_what_every_run_meets_again_is_told_once_until_it_has_gone(people, hook):
+    project = people(control={"file": "{stem}.ctl"}, notify=[hook.entry(events=["error", "overdue"])])
+    project.rules(rule("row_count", value="control.Rows"))
+    project.write("landing/late.csv", "id,name\n1,a\n")
+    project.write("landing/blank.csv", "id,name\n2,b\n")
+    project.write("landing/blank.ctl", "Rows,Other\n,1\n")
+    assert [project.dqrun("run").status, project.dqrun("run", "people").status] == [2, 2]
+    assert project.sql("select state from main_dq.data_quality_batch") == [("ERROR",), ("ERROR",)]
+    overdue = "test: the control file of late.csv is overdue"
+    assert hook.titles() == ["test: blank.csv ended in an error", overdue]
+
+    project.write("landing/late.ctl", "Rows\n1\n")
+    project.write("landing/blank.ctl", "Rows\n1\n")
+    assert (project.dqrun("run").status, hook.take()) == (0, [])
+
+    project.write("landing/late.csv", "id,name\n3,c\n")
+    project.write("landing/blank.csv", "id,name\n2,b\n")
+    project.write("landing/blank.ctl", "Rows,Other\n,1\n")
+    project.dqrun("run")
+    assert hook.titles() == ["test: blank.csv ended in an error", overdue]
+
+
+def test_a_wrong_rule_is_told_once_though_it_made_no_batch_and_is_tried_again(people, hook):
+    project = people(notify=[hook.entry()])
+    project.rules(rule("not_nul", "name"))
+    hook.status = 503
+    assert project.dqrun("run").status == 2
+    hook.status = 200
+    assert project.dqrun("notify").status == 0
+    [(title, text)] = hook.take()
+    assert title == "test: dqrun run failed"
+    assert "not_nul" in text and text.endswith("\n  dqrun run")
+    assert [project.dqrun("run").status, project.dqrun("resume", "mistyped").status] == [2, 2]
+    assert hook.take() == []
+
+
+def test_a_warehouse_that_cannot_be_opened_is_told_once_for_each_outage(people, hook):
+    project = people(notify=[hook.entry()])
+    project.rules(rule("not_null", "name"))
+    for runs in (2, 1):
+        project.warehouse.empty()
+        project.write("warehouse.duckdb", "not a database" * 1000)
+        assert [project.dqrun("run").status for _ in range(runs)] == [2] * runs
+        [(title, text)] = hook.take()
+        assert (title, "Cannot connect" in text) == ("test: dqrun run failed", True)
+        project.warehouse.empty()
+        assert project.dqrun("run").status == 0
+
+
+def test_with_values_off_none_is_anywhere_in_a_notice(people, endpoints):
+    open_, closed, _ = endpoints
+    project = people(control={"file": "{stem}.ctl"}, notify=[open_.entry(), closed.entry(values=False)])
+    project.rules(
+        rule("in_set", "name", value="a"),
+        rule("max", "id", max="control.Top"),
+        rule("layout", step="PRE_STAGE", threshold=10),
+    )
+    project.write("landing/rows.csv", "id,name\n7700001,PRIVATE1\nPRIVATE2,a\n")
+    project.write("landing/rows.ctl", "Top\n6600001\n")
+    project.write("landing/header.csv", "1,PRIVATE3\n2,a\n")
+    project.write("landing/header.ctl", "Top\n9\n")
+    project.write("landing/control.csv", "id,name\n1,a\n")
+    project.write("landing/control.ctl", "Top\nPRIVATE4\n")
+    held = project.dqrun("run", "--json").json["batches"][-1]["batch_id"]
+    project.dqrun("abandon", held, "--reason", "PRIVATE5 is wrong")
+
+    with_values, without = open_.take(), closed.take()
+    assert [title for title, _ in with_values] == [title for title, _ in without]
+    for value in ("7700001", "6600001", *(f"PRIVATE{number}" for number in range(1, 6))):
+        assert value in str(with_values)
+        assert value not in str(without)
+    assert "Rule 1, rule 1 (blocks): 1 of 1 fail." in without[-1][1]
+
+
+def test_a_new_destination_hears_of_the_last_day_of_a_long_history(project, hook):
+    project.rules(rule("not_null", "id"))
+    project.table("things", "id integer", [(1,)])
+    batch_id = project.dqrun("check", "test", "main.things", "--json").batch["batch_id"]
+    project.sql(f"""
+        insert into main_dq.dqrun_ledger_batch (
+            batch_id, event_number, kind, data_source, table_name, state, progress, rows_received, started_at, recorded_at
+        )
+        select
+            'old' || n, 1, kind, data_source, 'old' || n, state, progress, 1, started_at,
+            recorded_at - (n * 10 + 1) * interval '1 hour'
+        from main_dq.dqrun_ledger_batch, generate_series(1, 10000) as numbers (n) where batch_id = '{batch_id}'
+    """)
+    project.settings(notify=[hook.entry()])
+    project.dqrun("notify")
+    assert hook.titles() == [f"test: {name} passed its check" for name in ("old2", "old1", "things")]
+
+    [(day,)] = project.sql("select cast(recorded_at as date) from main_dq.dqrun_ledger_batch where batch_id = 'old5'")
+    project.dqrun("notify", "--since", day)
+    assert hook.titles()[-3:] == [f"test: {name} passed its check" for name in ("old5", "old4", "old3")]
