@@ -165,7 +165,8 @@ def test_a_new_destination_hears_of_the_last_day_of_a_long_history(project, hook
     batch_id = project.dqrun("check", "test", "main.things", "--json").batch["batch_id"]
     project.sql(f"""
         insert into main_dq.dqrun_ledger_batch (
-            batch_id, event_number, kind, data_source, table_name, state, progress, rows_received, started_at, recorded_at
+            batch_id, event_number, kind, data_source, table_name, state, progress, rows_received,
+            started_at, recorded_at
         )
         select
             'old' || n, 1, kind, data_source, 'old' || n, state, progress, 1, started_at,

@@ -80,11 +80,11 @@ def test_a_process_ends_while_its_endpoints_still_hang(people, endpoints):
     assert (hung.titles(), working.titles()) == (titles, [])
 
 
-def test_without_destinations_nothing_is_loaded_or_asked(people):
+def test_without_destinations_no_sending_code_is_loaded(people):
     project = people()
     project.rules(rule("not_null", "name"))
     project.write("landing/a.csv", "id,name\n1,a\n")
-    script = "import dqrun, sys; dqrun.run(verbose=True); print([m for m in sys.modules if 'apprise' in m or '_notify' in m])"
+    script = "import dqrun, sys; dqrun.run(); print([m for m in sys.modules if 'apprise' in m or '_notify' in m])"
     run = finish(project.start(program=("-c", script)))
     assert (run.status, run.out.splitlines()[-1]) == (0, "[]")
     assert project.sql("select count(*) from main_dq.dqrun_ledger_delivery") == [(0,)]
