@@ -19,7 +19,7 @@ from dqrun._files.spelling import as_text
 _PARQUET_GROUP_ROWS = 2 * BATCH_ROWS
 
 
-def write_rows(rows: pa.RecordBatchReader, path: Path, delimiter: str = ",") -> int:
+def write_rows(rows: pa.RecordBatchReader, path: Path, delimiter: str = ",", header: bool = True) -> int:
     """Stream rows to Parquet or to UTF-8 delimited text, by the path's suffix. Returns how many there were."""
     suffix = path.suffix.lower()
     with _atomic(path) as file:
@@ -27,7 +27,7 @@ def write_rows(rows: pa.RecordBatchReader, path: Path, delimiter: str = ",") -> 
             return _write_parquet(rows, file)
         # With no name or time in the gzip header, the same rows give the same bytes.
         with gzip.GzipFile("", "wb", 6, file, mtime=0) if suffix == ".gz" else nullcontext(file) as out:
-            return _write_delimited(rows, out, delimiter)
+            return _write_delimited(rows, out, delimiter, header)
 
 
 def write_control_file(path: Path, fields: dict[str, str], delimiter: str = ",") -> None:
@@ -82,9 +82,10 @@ def _write_parquet(rows: pa.RecordBatchReader, file: BufferedIOBase) -> int:
     return count
 
 
-def _write_delimited(rows: pa.RecordBatchReader, file: BufferedIOBase, delimiter: str) -> int:
+def _write_delimited(rows: pa.RecordBatchReader, file: BufferedIOBase, delimiter: str, header: bool = True) -> int:
     # Arrow's own writer quotes every string or none, and spells small decimals with an exponent.
-    file.write(_lines([pa.array([name]) for name in rows.schema.names], delimiter))
+    if header:
+        file.write(_lines([pa.array([name]) for name in rows.schema.names], delimiter))
     count = 0
     for batch in rows:
         for start in range(0, len(batch), BATCH_ROWS):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dqrun._config.feed import Feed
 from dqrun._errors import DqrunError
 from dqrun._files import write_rows
 from dqrun._phases.checking import discard_work_tables
@@ -41,9 +42,10 @@ def export_batch(workspace: Workspace, batch_id: str, marking: Marking, path: Pa
         )
     copy = batch | {"batch_id": warehouse.call("_new_id")}
     try:
-        cells, scope, declared_names = _rows_of(workspace, batch, copy)
+        cells, scope, feed = _rows_of(workspace, batch, copy)
         answer_script_rules(workspace, cells, scope)
         export = warehouse.call("_export_select", batch=batch, cells=cells, scope=scope, **vars(marking))
+        declared_names = list(feed.columns) if feed else []
         names = declared_names + export["names"][len(declared_names) :]
         is_for_spreadsheet = path.suffix.lower() != ".parquet"
         if is_for_spreadsheet:
@@ -51,18 +53,20 @@ def export_batch(workspace: Workspace, batch_id: str, marking: Marking, path: Pa
         schema = pa.schema([(name, pa.string()) for name in names])
         with warehouse.stream(export["sql"], schema) as rows:
             safe = pa.RecordBatchReader.from_batches(schema, _without_formulas(rows)) if is_for_spreadsheet else rows
-            return write_rows(safe, path, delimiter)
+            # The file goes back to its supplier in the shape in which it came. Flags mean nothing without their names.
+            header = feed is None or feed.format.header is not False or marking.style == "flags"
+            return write_rows(safe, path, delimiter, header)
     finally:
         discard_work_tables(workspace, copy)
 
 
-def _rows_of(workspace: Workspace, batch: Record, copy: Record) -> tuple[list[Record], Record, list[str]]:
-    """The batch's POST_STAGE rules, the scope to run them on, and a feed's column names as declared."""
+def _rows_of(workspace: Workspace, batch: Record, copy: Record) -> tuple[list[Record], Record, Feed | None]:
+    """The batch's POST_STAGE rules, the scope to run them on, and its feed as it then stood."""
     warehouse = workspace.warehouse
     if batch["kind"] != "FEED":
         plan = warehouse.call("_plan_of", batch=batch)
         options = workspace.settings.for_macros() | {"control": warehouse.call("_stored_control", batch=batch)}
-        return plan["cells"], warehouse.call("_export_scope", batch=batch, copy=copy, plan=plan, options=options), []
+        return plan["cells"], warehouse.call("_export_scope", batch=batch, copy=copy, plan=plan, options=options), None
 
     feed_batch = FeedBatch.stored(workspace, batch)
     is_staged = batch["progress"] != "DONE"
@@ -75,7 +79,7 @@ def _rows_of(workspace: Workspace, batch: Record, copy: Record) -> tuple[list[Re
         options=feed_batch.options(),
         staged=True,
     )
-    return feed_batch.plan.post_stage_cells, scope | {"batch": copy}, list(feed_batch.plan.feed.columns)
+    return feed_batch.plan.post_stage_cells, scope | {"batch": copy}, feed_batch.plan.feed
 
 
 def _without_formulas(rows: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:

@@ -6,8 +6,8 @@
     {% set found = dqrun._resolve_relation(name, scope.feeds) %}
     {% set node = found.node if found else none %}
     {% if node and scope.ancestors is not none and node.unique_id not in scope.ancestors %}
-        {% do dqrun._fault(rule, 'check_value', 'it reads ' ~ node.name ~ ', which dbt may build after this gate. Add '
-            ~ "depends_on=[ref('" ~ node.name ~ "')] to dqrun.gate() in " ~ scope.batch.model_name ~ '.') %}
+        {% do dqrun._fault(rule, 'check_value', 'it reads ' ~ node.name ~ ', which dbt may build after this ' ~ ('model' if 'declared_by' in scope else 'gate') ~ '. Add '
+            ~ "depends_on=[ref('" ~ node.name ~ "')] to " ~ scope.get('declared_by', 'dqrun.gate() in ' ~ scope.batch.model_name) ~ '.') %}
         {{ return({'name': name, 'relation': name, 'columns': []}) }}
     {% endif %}
     {% set columns = dqrun._columns_of(found.relation) if found else [] %}

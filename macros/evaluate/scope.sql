@@ -6,7 +6,7 @@
     control    the control record; {} when there is none, and none while it is not known
     feeds      the runner's feeds, for rules that name one
     scripts    the names of the runner's scripts; none in plain dbt
-    ancestors  in a gate, the models that are built before it
+    ancestors  in a gate or dqrun.flags, the models that are built before it
     offline    true when the warehouse must not be asked anything -#}
 {% macro _scope(batch, rows, columns, options={}) %}
     {% set scope = {

@@ -6,6 +6,7 @@
     {% set columns = dqrun._columns_of(stage) %}
     {% set rows = stage %}
     {% if not columns %}
+        {% if batch.kind == 'GATE' %}{% do dqrun._require_own_rows(batch) %}{% endif %}
         {% set table = dqrun._existing_relation(modules.re.sub('["`]', '', batch.relation_name), {}) %}
         {% set rows, columns = table.relation, table.columns %}
         {% if batch.rows_quarantined %}
@@ -15,6 +16,15 @@
         {% endif %}
     {% endif %}
     {{ return(dqrun._numbered_for_scripts(plan.cells, dqrun._scope(copy, rows, columns, dict(options, key=plan.key)))) }}
+{% endmacro %}
+
+{#- A gated model's rows do not say which batch they came from, so its table must be this batch's and no other's. -#}
+{% macro _require_own_rows(batch) %}
+    {% set published = dqrun._batches("kind = 'GATE' and state = 'PUBLISHED' and relation_name = " ~ dqrun.literal(batch.relation_name)) %}
+    {% if not published or published[-1].batch_id != batch.batch_id or dqrun._count(batch.relation_name) != batch.rows_published %}
+        {% do dqrun._fail('The rows of batch ' ~ batch.batch_id ~ ' are no longer kept apart from those of other builds of ' ~ batch.model_name
+            ~ ', so they cannot be exported. Its stored failures are in data_quality_rule_results, and `dqrun show ' ~ batch.batch_id ~ '` lists them.') %}
+    {% endif %}
 {% endmacro %}
 
 {#- {sql, names}: the export as text columns. `style` is annotated, masked or flags. -#}
@@ -40,7 +50,7 @@
     {% endfor %}
     {% set order = dqrun._order_by([scope.line] if scope.line else scope.order) %}
     {% set sql -%}
-select {% for field in fields %}nullif({{ field }}, '') as c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
+select {% for field in fields %}nullif({{ field }}, '') as _dq_field_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}
 from {{ flagged }}{{ ' where ' ~ dqrun._any_failed(rules) if only_invalid }}{{ ' order by ' ~ order if order }}
     {%- endset %}
     {{ return({'sql': sql, 'names': names}) }}

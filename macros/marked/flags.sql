@@ -1,7 +1,8 @@
 {#- This name hides dbt's own `flags` inside the package, which therefore reads `builtins.flags`. -#}
-{% macro flags(relation, data_source, key=none, control=none) %}
+{% macro flags(relation, data_source, key=none, control=none, depends_on=[]) %}
     {% if not execute %}
-        {% for name in dqrun._rule_table_columns() %}{% do ref(name) %}{% endfor %}
+        {% set parents = [depends_on] if depends_on is string else depends_on if depends_on | is_list else [] %}
+        {% for name in dqrun._rule_table_columns() | list + parents if name is string %}{% do ref(name) %}{% endfor %}
         {{ return('select 1') }}
     {% endif %}
     {% set columns = dqrun._columns_of(relation) %}
@@ -10,6 +11,7 @@
     {% set cells = dqrun._rules_for(batch, dqrun._read_rule_tables()) %}
     {% set scope = dqrun._scope(batch, '(select * from ' ~ relation ~ ')', columns, {
         'key': key, 'control': dqrun._read_control(control) if control and not builtins.flags.EMPTY else none if control else {},
+        'ancestors': dqrun._ancestors() if model.resource_type == 'model' else none, 'declared_by': 'dqrun.flags() in ' ~ model.name,
     }) %}
     {% set rules = dqrun._row_rules(cells, scope) %}
     {% if not rules %}{% do dqrun._fail('dqrun.flags: data source ' ~ data_source ~ ' has no active row rule to flag rows by. Add one.') %}{% endif %}

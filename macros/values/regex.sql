@@ -9,7 +9,9 @@
         rule[cell][4:] if ignore_case else rule[cell]
     ) %}
     {% set pattern, problems = [], [] %}
-    {% set state = namespace(depth=0, can_repeat=false) %}
+    {% set state = namespace(depth=0, can_repeat=false, copies=1) %}
+    {#- For each open group, the most copies of anything that its counted repeats make. DuckDB allows 1,000. -#}
+    {% set copies_in_group = [1] %}
     {% for token in tokens %}
         {% set repeats = token[0] in '*+?' or (token[0] == '{' and token | length > 1) %}
         {% if repeats %}
@@ -18,16 +20,22 @@
             {% if counts != counts | sort or counts | select('gt', 255) | list %}
                 {% do problems.append(token ~ ' must count upwards, and to 255 at most') %}
             {% endif %}
+            {% set state.copies = state.copies * (counts + [1]) | max %}
+            {% if state.copies > 1000 %}{% do problems.append('counts inside one another multiply to more than 1,000') %}{% endif %}
+            {% do copies_in_group.append([copies_in_group.pop(), state.copies] | max) %}
             {% do pattern.append(token.replace('{,', '{0,')) %}
         {% elif token[0] == '(' %}
             {% if token not in ('(', '(?:') and not modules.re.fullmatch('[(][?]P?<\\w+>', token) %}
                 {% do problems.append(token ~ ' (look-around, or a flag other than a leading (?i)) does not work on every warehouse') %}
             {% endif %}
             {% set state.depth = state.depth + 1 %}
+            {% do copies_in_group.append(1) %}
             {% do pattern.append('(?:') %}
         {% elif token == ')' %}
             {% if not state.depth %}{% do problems.append('a ) closes nothing') %}{% endif %}
             {% set state.depth = state.depth - 1 %}
+            {% set state.copies = copies_in_group.pop() if copies_in_group[1:] else 1 %}
+            {% do copies_in_group.append([copies_in_group.pop(), state.copies] | max) %}
             {% do pattern.append(token) %}
         {% elif token[0] == '[' %}
             {% do pattern.append(dqrun._regex_class(token, problems)) %}
@@ -36,6 +44,7 @@
         {% else %}
             {% do pattern.append(token if token in '.|^$' else dqrun._regex_escape(dqrun._regex_character(token, problems))) %}
         {% endif %}
+        {% if token != ')' %}{% set state.copies = 1 %}{% endif %}
         {% set state.can_repeat = not repeats and token[0] not in '(|^$' %}
     {% endfor %}
     {% if state.depth > 0 %}{% do problems.append('a ( is never closed') %}{% endif %}

@@ -126,7 +126,8 @@ def test_freshness_ignores_the_session_time_zone(project, monkeypatch):
     plain, zoned = ("timestamp_ntz", "timestamp") if project.engine == "spark" else ("timestamp", "timestamptz")
     loaded = f"{datetime.now(UTC) - timedelta(minutes=30):%Y-%m-%d %H:%M:%S}"
     project.sql(
-        f"create table main.t as select cast('{loaded}' as {plain}) as plain, cast('{loaded}+00:00' as {zoned}) as zoned"
+        f"create table main.t as select cast('{loaded}' as {plain}) as plain, "
+        f"cast('{loaded}+00:00' as {zoned}) as zoned"
     )
     project.rules(*(rule("freshness", column, max=age) for age in ("1h", "20m") for column in ("plain", "zoned")))
     assert summary(project, check(project), "verdict, actual_value") == {

@@ -1,0 +1,1 @@
+{{ dqrun.flags(ref('entity'), 'Entity') }}

@@ -1,0 +1,1 @@
+{{ dqrun.pivot(ref('entity'), columns=['name', 'code'], keep=['general_id']) }}

@@ -1,0 +1,7 @@
+retail_orders:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: warehouse.duckdb
+      threads: 4

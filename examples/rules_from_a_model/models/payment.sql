@@ -1,0 +1,3 @@
+{{ dqrun.gate(key='payment_id') }}
+
+select * from {{ ref('raw_payments') }}

@@ -1,0 +1,4 @@
+sources:
+  - name: stewards
+    tables:
+      - name: branch_rules
