@@ -1,5 +1,7 @@
 """`init`: a new project with the invoice example, or the missing pieces of an existing one."""
 
+import csv
+import json
 import os
 import re
 import shutil
@@ -14,8 +16,11 @@ from dqrun._errors import DqrunError
 _VENDORED = "vendor/dqrun"
 _PACKAGE_PARTS = ("dbt_project.yml", "macros", "models", "seeds")
 _EXAMPLE_PARTS = ("dbt_project.yml", "profiles.yml", "dqrun.yml", "seeds", "landing")
-_RULE_TABLES = ("data_quality_rule", "data_quality_rule_execute")
+_TABLE_SUFFIXES = (".csv", ".sql", ".py")
 _SEED_PROPERTIES = "data_quality_rules.yml"
+_SEED_HEADING = (
+    "# Text types keep a value such as 007 as it was written; full_refresh lets a steward add a column.\nseeds:\n"
+)
 _IGNORED = "target/\nlogs/\ndbt_packages/\nlanding/\narchive/\noutbox/\n*.duckdb\n*.duckdb.wal\n.user.yml\n"
 _NO_FEEDS = (
     "# Files to gate, scripts and notices; see docs/feeds.md in dqrun. dbt gates need nothing here.\nfeeds: {}\n"
@@ -53,6 +58,9 @@ def initialise(root: Path) -> Scaffold:
         _add_rule_seeds(scaffold, project, example)
         scaffold.add("dqrun.yml", _NO_FEEDS)
         _add_package(scaffold, project)
+        # A saved parse would keep gates pointing at the package's stand-ins for the seeds.
+        if any(name.endswith(".csv") for name in scaffold.written):
+            (root / project.get("target-path", "target") / "partial_parse.msgpack").unlink(missing_ok=True)
     except OSError as error:
         raise DqrunError(f"Cannot set up {root}: {error}. Check the path and its permissions.") from error
     return scaffold
@@ -74,17 +82,52 @@ def _read_yaml(path: Path) -> dict[str, Any]:
 
 def _add_rule_seeds(scaffold: Scaffold, project: dict[str, Any], example: Path) -> None:
     """Headers only: an existing project has no use for the example's rules."""
-    seed_folders = project.get("seed-paths") or ["seeds"]
-    folders = [scaffold.root / name for name in [*seed_folders, *project.get("model-paths", ["models"])]]
-    present = {path.stem for folder in folders for path in folder.rglob("data_quality_rule*.[cs][sq][vl]")}
-    missing = [name for name in _RULE_TABLES if name not in present]
-    for name in missing:
-        header = (example / "seeds" / f"{name}.csv").read_text(encoding="utf-8").splitlines()[0]
-        scaffold.add(Path(seed_folders[0], f"{name}.csv"), header + "\n")
-    if missing:
-        heading, *entries = re.split(r"(?m)^(?=  - name: )", (example / "seeds" / _SEED_PROPERTIES).read_text("utf-8"))
-        wanted = [entry for entry in entries if entry.split()[2] in missing]
-        scaffold.add(Path(seed_folders[0], _SEED_PROPERTIES), heading + "".join(wanted))
+    root, seed_folders = scaffold.root, project.get("seed-paths") or ["seeds"]
+    folders = [root / name for name in [*seed_folders, *project.get("model-paths", ["models"])]]
+    properties = [root / "dbt_project.yml", *(path for folder in folders for path in folder.rglob("*.y*ml"))]
+    configured = "\n".join(path.read_text("utf-8", errors="replace") for path in properties)
+    entries = []
+    for seed in _read_yaml(example / "seeds" / _SEED_PROPERTIES)["seeds"]:
+        name = seed["name"]
+        found = [path for folder in folders for path in folder.rglob(f"{name}.*") if path.suffix in _TABLE_SUFFIXES]
+        path = found[0] if found else root / seed_folders[0] / f"{name}.csv"
+        if not found:
+            scaffold.add(Path(seed_folders[0], path.name), _first_line(example / "seeds" / path.name) + "\n")
+        if path.suffix == ".csv" and not re.search(rf"\bname: *['\"]?{name}\b|\b{name}:", configured):
+            entries.append(_seed_entry(seed, _first_line(path)))
+    if entries:
+        # dbt reads any file name, and the usual one may hold the user's own settings.
+        is_taken = (root / seed_folders[0] / _SEED_PROPERTIES).exists()
+        file_name = "data_quality_rule_types.yml" if is_taken else _SEED_PROPERTIES
+        scaffold.add(Path(seed_folders[0], file_name), _SEED_HEADING + "".join(entries))
+
+
+def _first_line(path: Path) -> str:
+    return path.read_text("utf-8-sig", errors="replace").partition("\n")[0]
+
+
+def _seed_entry(seed: dict[str, Any], header: str) -> str:
+    """The example's config, fitted to a seed's header: dbt matches names by case, and warns of those not there."""
+    config = dict(seed["config"])
+    text_types = config.pop("column_types")
+    delimiter = max(",;\t|", key=header.count)
+    if delimiter != ",":
+        config["delimiter"] = delimiter
+    columns = next(csv.reader([header], delimiter=delimiter), [])
+    types = {name: text_types[name.lower()] for name in columns if name.lower() in text_types}
+    lines = [f"  - name: {seed['name']}", "    config:"]
+    lines += [f"      {name}: {json.dumps(value)}" for name, value in config.items()]
+    lines += ["      column_types:"] if types else []
+    lines += [f"        {name}: {json.dumps(value)}" for name, value in types.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _is_dqrun(package: Any, root: Path) -> bool:
+    if not isinstance(package, dict):
+        return False
+    if "local" in package:
+        return _read_yaml(root / str(package["local"]) / "dbt_project.yml").get("name") == "dqrun"
+    return any(re.search(r"dqrun(\.git)?/?$", str(value)) for value in package.values())
 
 
 def _add_package(scaffold: Scaffold, project: dict[str, Any]) -> None:
@@ -92,10 +135,10 @@ def _add_package(scaffold: Scaffold, project: dict[str, Any]) -> None:
     listing = root / ("dependencies.yml" if "packages" in _read_yaml(root / "dependencies.yml") else "packages.yml")
     packages = _read_yaml(listing).get("packages") or []
     installed = root / project.get("packages-install-path", "dbt_packages") / "dqrun"
-    if {"local": _VENDORED} not in packages:
-        if installed.exists() or any(
-            re.search(r"dqrun(\.git)?/?$", str(v)) for each in packages for v in each.values()
-        ):
+    others = [package for package in packages if package != {"local": _VENDORED}]
+    scaffold.needs_deps = len(others) > sum(path != installed for path in installed.parent.glob("*"))
+    if others == packages:
+        if (packages and installed.exists()) or any(_is_dqrun(package, root) for package in packages):
             scaffold.needs_deps = not installed.exists()
             return
         _list_package(listing, packages)

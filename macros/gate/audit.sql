@@ -1,8 +1,12 @@
 {#- Judges the staged rows and commits the results. Raises when the gate is closed; else returns {has_drop_rules, dropped}. -#}
-{% macro _audit_gate(batch, cells, columns, settings) %}
+{% macro _audit_gate(batch, cells, columns, settings, ancestors) %}
+    {#- The scan adds columns of its own, and one of the model's could be taken for a verdict. -#}
+    {% for name in columns | map(attribute='name') | map('lower') if name.startswith('_dq_') and name not in ('_dq_batch_id', '_dq_line') %}
+        {% do dqrun._stop(model.name ~ ' selects the column ' ~ name ~ ', and names that start with _dq_ are reserved. Rename it or leave it out.') %}
+    {% endfor %}
     {% set stage = dqrun._work_table(batch, 'stage') %}
     {% set scope = dqrun._scope(batch, stage, columns, {
-        'key': settings.key, 'control': dqrun._gate_control(settings), 'statistics': settings.statistics, 'ancestors': dqrun._ancestors(),
+        'key': settings.key, 'control': dqrun._gate_control(settings, ancestors), 'statistics': settings.statistics, 'ancestors': ancestors,
     }) %}
     {% set rules = dqrun._prepare_rules(cells, scope) %}
     {% if dqrun._faults_of(rules) %}{% do dqrun._fail_batch(batch, dqrun._word_faults(dqrun._faults_of(rules))) %}{% endif %}
@@ -23,10 +27,11 @@
     {% do dqrun._commit() %}
 
     {% if batch.rules_left_out %}{% do log(model.name ~ ': ' ~ dqrun._word_left_out(batch), info=true) %}{% endif %}
-    {% if hold %}{% do dqrun._fail(dqrun._word_closed_gate(batch, report)) %}{% endif %}
+    {% if hold %}{% do dqrun._stop(dqrun._word_closed_gate(batch, report)) %}{% endif %}
     {#- Under --warn-error these raise, so they come before anything is published. -#}
-    {% for summary in report.summaries if summary.current_verdict == 'F' %}
-        {% do exceptions.warn('dqrun, ' ~ model.name ~ ', batch ' ~ batch.batch_id ~ ':\n' ~ dqrun._word_rule(summary, report)) %}
+    {% for summary in report.summaries if summary.current_verdict != 'P' %}
+        {% set wording = model.name ~ ', batch ' ~ batch.batch_id ~ ':\n' ~ dqrun._word_rule(summary, report) %}
+        {% do exceptions.warn('Warning in the gate of ' ~ wording) if summary.current_verdict == 'F' else log('The gate of ' ~ wording, info=true) %}
     {% endfor %}
     {{ return({'has_drop_rules': has_drop_rules, 'dropped': dropped}) }}
 {% endmacro %}
@@ -34,7 +39,7 @@
 {% macro _fail_batch(batch, message) %}
     {% do dqrun._close_batch(batch, 'ERROR', message) %}
     {% do dqrun._commit() %}
-    {% do dqrun._fail(message) %}
+    {% do dqrun._stop(message) %}
 {% endmacro %}
 
 {#- Only the latest build's rows are kept: a gate that stays closed would otherwise store a copy each hour. -#}

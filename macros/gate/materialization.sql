@@ -6,16 +6,20 @@
         'model_name': model.name, 'table_name': this.identifier, 'relation_name': dqrun._own_relation(model) | string,
     }) %}
     {% set stage = dqrun._work_table(batch, 'stage') %}
+    {% set ancestors = dqrun._ancestors() %}
     {% set is_dry_run = builtins.flags.EMPTY %}
 
+    {% if settings.publish == 'merge' %}{% do dqrun._require_merge(relation, is_model=true) %}{% endif %}
     {% do dqrun._ensure_ledger() %}
     {% if not is_dry_run %}
-        {% set cells = dqrun._rules_for(batch, dqrun._read_rule_tables()) %}
+        {% set cells = dqrun._rules_for(batch, dqrun._gate_rule_tables(ancestors)) %}
         {% do dqrun._ensure_partition(dqrun._ledger('result'), dqrun._partition_of(batch)) %}
     {% endif %}
     {% do dqrun._commit() %}
 
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {#- Those hooks end the transaction behind dbt's back, and on PostgreSQL nothing else would begin the next. -#}
+    {% do dqrun._commit() %}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
     {% do write(sql) %}
     {% if config.get('sql_header') %}{% do dqrun._execute(config.get('sql_header')) %}{% endif %}
@@ -23,8 +27,10 @@
     {#- A select can give rows even from empty inputs, and under --empty nothing has checked them. -#}
     {% do dqrun._create_table_as(stage, 'select * from (\n' ~ sql ~ '\n) as gated limit 0' if is_dry_run else sql) %}
     {% set columns = dqrun._columns_of(stage) %}
-    {% set audit = {'has_drop_rules': false} if is_dry_run else dqrun._audit_gate(batch, cells, columns, settings) %}
+    {% set audit = {'has_drop_rules': false} if is_dry_run else dqrun._audit_gate(batch, cells, columns, settings, ancestors) %}
 
+    {#- Begins the second transaction. dbt's drop would not, and a failure after it would then lose the table. -#}
+    {% do dqrun._execute('select 1') %}
     {% set existing = load_cached_relation(this) %}
     {% set rebuilds = settings.publish == 'replace' or existing is none or not existing.is_table or should_full_refresh() %}
     {% set accepted = dqrun._accepted_rows(batch, audit.has_drop_rules) %}
@@ -60,7 +66,7 @@
     {% set changed = process_schema_changes(config.get('on_schema_change') or 'ignore', stage, relation) %}
     {% set names = (changed or adapter.get_columns_in_relation(relation)) | map(attribute='name') | list %}
     {% for name in names if not dqrun._find_column(columns, name) %}
-        {% do dqrun._fail(model.name ~ ' no longer selects the column "' ~ name ~ '" that its table has. Build it with --full-refresh, or set on_schema_change.') %}
+        {% do dqrun._stop(model.name ~ ' no longer selects the column "' ~ name ~ '" that its table has. Build it with --full-refresh, or set on_schema_change.') %}
     {% endfor %}
     {% set written = dqrun._named_columns(columns, names, model.name) | map(attribute='sql') | list %}
     {% do dqrun._write_rows(relation, written, 'select ' ~ written | join(', ') ~ ' from ' ~ accepted, settings.publish,

@@ -4,7 +4,7 @@
     {% set batch = dqrun._finish_check(prepared.cells, prepared.scope) %}
     {% set lines = ['Batch ' ~ batch.batch_id ~ ' ' ~ batch.state ~ ': ' ~ batch.rows_received ~ ' rows of ' ~ relation ~ ' checked.']
         + ([dqrun._word_left_out(batch)] if batch.rules_left_out else []) + dqrun._word_failed_rules(dqrun._report(batch)) %}
-    {% if batch.state == 'FAILED' %}{% do dqrun._fail(lines | join('\n')) %}{% endif %}
+    {% if batch.state == 'FAILED' %}{% do dqrun._stop(lines | join('\n')) %}{% endif %}
     {% do log(lines | join('\n'), info=true) %}
 {% endmacro %}
 

@@ -9,7 +9,7 @@
     {% do dqrun._ensure_ledger() %}
     {% do dqrun._require_reason(reason) %}
     {% if not batch.state.startswith('HELD') %}
-        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` lists the held ones.') %}
+        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` and the operation dqrun.status list the held ones.') %}
     {% elif batch.abandon_only %}
         {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' cannot be overridden, only abandoned. ' ~ batch.reason) %}
     {% elif not modules.re.fullmatch('[0-9]{1,4}([.][0-9]+)?(e-[0-9]+)?', days | string) or days | float == 0 %}
@@ -24,15 +24,19 @@
     {% endfor %}
 
     {% set now = dqrun._now() %}
+    {% set term = modules.datetime.timedelta(days=days | float) %}
+    {#- Repeating a command records nothing more, unless it asks for longer. -#}
     {% set standing = [] %}
-    {% for earlier in dqrun._overrides([batch.batch_id]) if earlier.expires_at is none or earlier.expires_at > now %}
+    {% for earlier in dqrun._overrides([batch.batch_id])
+        if earlier.expires_at is none or (earlier.expires_at > now and earlier.expires_at - earlier.overridden_at >= term) %}
         {% do standing.append(earlier.fingerprint) %}
     {% endfor %}
     {% set rows = [] %}
     {% for summary in failed if summary.rule_id | string in ids and summary.fingerprint not in standing %}
+        {#- Only a gating rule's failing rows are hashed, so another rule's override must not reach a later build. -#}
         {% do rows.append(dict(summary,
             override_id=dqrun._new_id(summary.fingerprint), reason=reason, overridden_by=by or dqrun._process().user_name, overridden_at=now,
-            expires_at=now + modules.datetime.timedelta(days=days | float) if batch.kind == 'GATE' else none
+            expires_at=none if batch.kind != 'GATE' else now + term if summary.is_gating else now
         )) %}
     {% endfor %}
     {% do dqrun._append('override', rows) %}

@@ -1,5 +1,8 @@
 {#- What dbt's log says about a batch. -#}
 
+{#- Fails with the message alone. dbt calls the usual error a Compilation Error, and prints the macro stack after it. -#}
+{% macro _stop(message) %}{% do exceptions.raise_database_error(message) %}{% endmacro %}
+
 {% macro _report(batch) %}
     {% set summaries = dqrun._summaries([batch.batch_id]) %}
     {% set any_failure = summaries | selectattr('fail_count') | list %}

@@ -7,11 +7,15 @@
     {% set existing = dqrun._columns_of(relation) %}
     {% set definitions, values = {}, {} %}
     {% for column in columns %}
-        {% set stored = dqrun._find_column(existing, column.name) %}
-        {% set is_retyped = stored and stored.type != column.type %}
-        {% if is_retyped and stored.type not in ('text', 'varchar', 'string') %}{% do dqrun._widen_to_text(relation, stored) %}{% endif %}
-        {% do definitions.update({(stored or column).name: column.type}) %}
-        {% do values.update({(stored or column).sql: column.text if is_retyped else column.sql}) %}
+        {#- A gate may select a feed's table, whose rows have a batch already. -#}
+        {% set name = '_dq_source_batch_id' if column.name | lower == '_dq_batch_id' else column.name %}
+        {% set stored = dqrun._find_column(existing, name) %}
+        {#- A described type is in lower case, which would change the members of an enum. -#}
+        {% set is_retyped = stored.type != column.type if stored else 'enum(' in column.type %}
+        {% if stored and is_retyped and stored.type not in ('text', 'varchar', 'string') %}{% do dqrun._widen_to_text(relation, stored) %}{% endif %}
+        {#- In a definition, integer is dqrun's own type of that name, which is wider. -#}
+        {% do definitions.update({stored.name if stored else name: 'text' if is_retyped else 'int' if column.type == 'integer' else column.type}) %}
+        {% do values.update({stored.sql if stored else dqrun._identifier(name): column.text if is_retyped else column.sql}) %}
     {% endfor %}
     {% do dqrun._ensure_table(relation, {'columns': dict(definitions, _dq_batch_id='text', _dq_failed_rules='text')}) %}
     {% do values.update({dqrun._identifier('_dq_failed_rules'): '_dq_failed_rules'}) %}

@@ -20,7 +20,7 @@
 {#- Adds a batch's rows to a table that has _dq_batch_id. Without transactions it may have been done before a crash. -#}
 {% macro _write_batch_rows(relation, batch, columns, rows, mode='append', key=[]) %}
     {% set id = dqrun.literal(batch.batch_id) %}
-    {% if mode == 'append' and not dqrun._has_transactions() and dqrun._count(relation ~ ' where _dq_batch_id = ' ~ id) %}{{ return(none) }}{% endif %}
+    {% if mode == 'append' %}{% do dqrun._discard_batch_rows(relation, batch.batch_id) %}{% endif %}
     {% set selected = [] %}
     {% for name, sql in columns.items() %}{% do selected.append(sql if sql == name else sql ~ ' as ' ~ name) %}{% endfor %}
     {% do dqrun._write_rows(relation, columns | list + [dqrun._identifier('_dq_batch_id')],

@@ -29,7 +29,7 @@
 {% endmacro %}
 
 {% macro _target_table(name) %}
-    {{ return(api.Relation.create(target.database, target.schema, name, type='table')) }}
+    {{ return(api.Relation.create(target.get('database'), target.schema, name, type='table')) }}
 {% endmacro %}
 
 {#- {relation, node} for a model, seed or feed, source_name.table or schema.table; none if the name is malformed.
@@ -48,7 +48,7 @@
         if parts | length == 2 and source.source_name.lower() == schema_name and source.name.lower() == table %}
         {{ return({'relation': dqrun._own_relation(source), 'node': none}) }}
     {% endfor %}
-    {% set database = parts[0] if parts | length == 3 else target.database %}
+    {% set database = parts[0] if parts | length == 3 else target.get('database') %}
     {% for node in graph.nodes.values() if node['resource_type'] in ('model', 'seed', 'snapshot')
         and node['alias'].lower() == table and node['schema'].lower() == schema_name and node['database'] == database %}
         {{ return({'relation': dqrun._own_relation(node), 'node': node}) }}

@@ -1,0 +1,41 @@
+"""What the gate tests share."""
+
+import re
+import shlex
+
+import yaml
+
+
+def gate(project, name, arguments="", select="select * from main.incoming", before="", after=""):
+    project.write(f"models/{name}.sql", f"{before}\n{{{{ dqrun.gate({arguments}) }}}}\n{after}\n{select}\n")
+
+
+def batches(project, model):
+    """[(batch id, state)], oldest first."""
+    return project.sql(
+        f"select batch_id, state from main_dq.data_quality_batch where model_name = '{model}' order by started_at"
+    )
+
+
+def states(project, model):
+    return [state for _, state in batches(project, model)]
+
+
+def rows(project, table):
+    return project.sql(f"select * from {table if '.' in table else 'main.' + table} order by 1, 2")
+
+
+def failure(result, model):
+    """What dbt's closing summary says about a model that failed."""
+    found = re.search(rf"Failure in model {model} \(.*?(?=Failure in |Done\. PASS)", result.out, re.DOTALL)
+    assert found, result.out
+    return found[0]
+
+
+def printed_command(text, start):
+    """The arguments of the last dbt command of that kind that a message offers."""
+    return shlex.split(re.findall(rf"(?m)^ +dbt ({start}.*)$", text)[-1])
+
+
+def operation(project, name, **arguments):
+    return project.dbt("run-operation", f"dqrun.{name}", "--args", yaml.safe_dump(arguments))

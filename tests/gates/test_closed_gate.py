@@ -1,0 +1,134 @@
+"""A gate through its life: closed, overridden, closed again."""
+
+from datetime import timedelta
+
+from gates.gating import batches, failure, gate, operation, printed_command, rows, states
+from support.project import rule
+
+GOOD, BAD = [(1, 5), (2, 600)], (3, -1)
+COLUMNS = "id integer, amount integer"
+
+
+def test_a_closed_gate_keeps_the_results_and_the_last_good_table(project):
+    project.table("incoming", COLUMNS, GOOD)
+    project.rules(
+        rule("between", "amount", min=0, name="No refunds"),
+        rule("between", "amount", max=100, type="PASSIVE"),
+        rule("layout", step="PRE_STAGE"),
+    )
+    gate(project, "invoice", "'test', key='id'")
+    gate(project, "never_good", "'test', key='id'", "select id, -amount as amount from main.incoming")
+    project.write("models/child.sql", "select * from {{ ref('invoice') }}")
+
+    first = project.dbt("build")
+    assert (first.nodes["invoice"], first.nodes["never_good"]) == ("success", "error"), first.out
+    assert "never_good" not in project.tables("main")
+    assert "Warning in the gate of invoice" in first.out
+    assert "1 active rule(s) of test left out: 1 at PRE_STAGE" in first.out
+    assert "WARNING" not in first.out and "eprecat" not in first.out
+
+    project.table("incoming", COLUMNS, [*GOOD, BAD])
+    closed = project.dbt("build", "--select", "invoice+")
+    assert (closed.status, closed.nodes) == (1, {"invoice": "error", "child": "skipped"})
+    assert rows(project, "invoice") == rows(project, "child") == GOOD
+    batch_id, state = batches(project, "invoice")[-1]
+    assert state == "HELD_POST_STAGE"
+    assert project.sql(
+        "select data_quality_rule_id, table_row_identifier, data_value, pass_fail_override_code "
+        f"from main_dq.data_quality_rule_results where batch_id = '{batch_id}' order by 1"
+    ) == [(1, "3", "-1", "F"), (2, "2", "600", "F")]
+    message = failure(closed, "invoice")
+    for part in (f"Batch {batch_id} is held", "Rule 1 (No refunds, GATING) failed: 1 failed, 2 passed.", "3: -1"):
+        assert part in message
+    assert "Compilation Error" not in message and "macro" not in message
+
+    overridden = project.dbt(*printed_command(message, "run-operation"))
+    assert overridden.status == 0, overridden.out
+    project.sql("insert into main.incoming values (4, 7)")
+    published = project.dbt(*printed_command(overridden.out, "build"))
+    assert published.nodes == {"invoice": "success", "child": "success"}
+    assert "Rule 1 (No refunds, GATING) is overridden" in published.out
+    assert rows(project, "child") == [*GOOD, BAD, (4, 7)]
+    assert states(project, "invoice") == ["PUBLISHED", "SUPERSEDED", "PUBLISHED"]
+    # Only the gate that is still closed keeps its rows.
+    work_tables = [name for name in project.tables("main_dq") if name.startswith(("dqrun_stage", "dqrun_flagged"))]
+    assert work_tables == [f"dqrun_stage_{batches(project, 'never_good')[0][0]}"]
+
+
+def test_an_override_covers_exactly_the_failure_that_was_accepted(project):
+    held = [(1, 5, "a"), (2, -1, "b")]
+    later = {
+        "more_good": [*held, (3, 9, "c")],
+        "more_bad": [*held, (3, -1, "c")],
+        "changed": [(1, 5, "a"), (2, -1, "changed")],
+        "expired": held,
+        "abandoned": held,
+        "not_overridden": held,
+        "rebounded": held,
+    }
+    project.rules(rule("between", "amount", min="control.lowest"))
+    for name in later:
+        project.table(f"{name}_in", f"{COLUMNS}, note text", held)
+        project.table(f"{name}_bounds", "lowest integer", [(0,)])
+        gate(project, name, f"'test', key='id', control='main.{name}_bounds'", f"select * from main.{name}_in")
+    project.write(
+        "macros/accept.sql",
+        "{% macro accept(days) %}{% for id in days %}"
+        "{% do dqrun.override(id, [1], 'Agreed', 'steward', days[id]) %}{% endfor %}{% endmacro %}",
+    )
+    assert project.dbt("build", "--exclude", "dqrun.mart").status == 1
+    ids = {name: batches(project, name)[0][0] for name in later}
+    days = {ids[name]: "0.0000001" if name == "expired" else 1 for name in later if name != "not_overridden"}
+    assert project.dbt("run-operation", "accept", "--args", str({"days": days})).status == 0
+    assert operation(project, "abandon", batch_id=ids["abandoned"], reason="Accepted by mistake").status == 0
+
+    for name, data in later.items():
+        project.table(f"{name}_in", f"{COLUMNS}, note text", data)
+    project.table("rebounded_bounds", "lowest integer", [(1,)])
+    built = project.dbt("run", "--select", *later)
+    assert built.nodes == dict.fromkeys(later, "error") | {"more_good": "success"}
+    assert {name: states(project, name)[-1] for name in later} == dict.fromkeys(later, "HELD_POST_STAGE") | {
+        "more_good": "PUBLISHED"
+    }
+    assert set(later) & set(project.tables("main")) == {"more_good"}
+    assert rows(project, "more_good") == later["more_good"]
+
+
+def test_the_operations_and_the_cli_work_on_a_gates_batches(duckdb_project):
+    project = duckdb_project
+    project.table("incoming", COLUMNS, [*GOOD, BAD])
+    project.rules(rule("between", "amount", min=0), rule("not_null", "id"))
+    gate(project, "invoice", "'test', key='id'")
+    assert "No batches yet." in operation(project, "status").out
+    project.dbt("build", "--select", "+invoice")
+    project.dbt("run", "--select", "invoice")
+    (older, _), (latest, _) = batches(project, "invoice")
+
+    status = operation(project, "status")
+    assert status.status == 1
+    assert f"Held: {older}, {latest}." in status.out
+    assert status.out.count("dqrun.override") == 1 and f"batch_id: {latest}" in status.out
+    refused = operation(project, "override", batch_id=latest, rule_ids=[2], reason="Why not")
+    assert refused.status == 1 and "Rule 2 did not fail" in refused.out
+    checked = operation(project, "check", data_source="test", relation="main.incoming", key="id")
+    assert checked.status == 1 and "FAILED: 3 rows of main.incoming checked" in checked.out and "3: -1" in checked.out
+
+    listed = project.dqrun("status", "--json")
+    assert listed.status == 1
+    assert {older, latest} < {batch["batch_id"] for batch in listed.json["batches"]}
+    assert project.dqrun("show", latest, "--json").counts == {1: ("F", 2, 1), 2: ("P", 3, 0)}
+    assert project.dqrun("abandon", older, "--reason", "Built again").status == 0
+    reason = "It's {{ fine }}"
+    for days in (1, 1, 3):
+        overridden = project.dqrun("override", latest, "--rule", 1, "--reason", reason, "--by", "ap", "--days", days)
+        assert overridden.status == 0 and "dbt build --select invoice+" in overridden.text
+    assert project.sql(
+        "select reason, overridden_by, expires_at - overridden_at from main_dq.data_quality_override order by 3"
+    ) == [(reason, "ap", timedelta(days=1)), (reason, "ap", timedelta(days=3))]
+    resumed = project.dqrun("resume", latest)
+    assert resumed.status == 2 and "dbt build --select invoice+" in resumed.text
+    assert "invoice" not in project.tables("main")
+
+    assert project.dbt("run", "--select", "invoice").status == 0
+    assert states(project, "invoice") == ["ABANDONED", "SUPERSEDED", "PUBLISHED"]
+    assert operation(project, "status").status == 0

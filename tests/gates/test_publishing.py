@@ -1,0 +1,148 @@
+"""How an open gate writes its table, and what it keeps of a table model."""
+
+import json
+
+from gates.gating import failure, gate, rows, states
+from support.project import rule
+
+NEWER = """select * from main.incoming
+{% if dqrun.is_incremental() %} where id > (select max(id) from {{ this }}) {% endif %}"""
+WITHOUT_MART = ("--exclude", "dqrun.mart")
+
+
+def test_append_merge_and_changed_columns_behave_as_in_an_incremental_model(project):
+    project.rules(rule("between", "amount", min=0, type="DROP"))
+    project.table("incoming", "id integer, amount integer", [(1, 10), (2, 20), (8, -1)])
+    project.table("changing", "id integer, amount integer, old integer", [(1, 10, 0)])
+    project.table("keys", "id integer, amount integer, _dq_batch_id text", [(1, 10, "feed"), (2, -1, "feed")])
+    gate(project, "replaced", "'test'", NEWER)
+    gate(project, "appended", "'test', publish='append'", NEWER)
+    gate(project, "protected", "'test', publish='append'", NEWER, after="{{ config(full_refresh=false) }}")
+    gate(project, "merged", "'test', publish='merge', key=['id']")
+    gate(project, "repeated", "'test', publish='merge', key='id'", "select * from main.keys")
+    gate(project, "keyless", "'test', publish='merge', key='id'", "select nullif(id, 5) as id, amount from main.keys")
+    policies = ("ignore", "fail", "append_new_columns", "sync_all_columns")
+    for policy in policies:
+        config = f"{{{{ config(on_schema_change='{policy}') }}}}"
+        gate(project, f"on_{policy}", "'test', publish='append'", "select * from main.changing", after=config)
+    first = project.dbt("build", *WITHOUT_MART)
+    assert first.status == 0, first.out
+    assert project.sql("select id, _dq_source_batch_id, _dq_failed_rules from main_dq.repeated_quarantine") == [
+        (2, "feed", "1")
+    ]
+
+    project.table("incoming", "id integer, amount integer", [(2, 21), (3, 30)])
+    project.table("changing", "id integer, amount integer, added integer", [(2, 20, 7)])
+    project.table("keys", "id integer, amount integer, _dq_batch_id text", [(5, 1, "feed"), (5, 2, "feed")])
+    second = project.dbt("run", "--exclude", "package:dqrun")
+    failed = {name for name, status in second.nodes.items() if status == "error"}
+    assert failed == {"repeated", "keyless", "on_ignore", "on_fail"}, second.out
+    assert rows(project, "replaced") == [(2, 21), (3, 30)]
+    assert rows(project, "appended") == [(1, 10), (2, 20), (3, 30)]
+    assert rows(project, "merged") == [(1, 10), (2, 21), (3, 30)]
+    assert rows(project, "on_append_new_columns") == [(1, 10, 0, None), (2, 20, None, 7)]
+    assert rows(project, "on_sync_all_columns") == [(1, 10, None), (2, 20, 7)]
+    assert rows(project, "on_ignore") == rows(project, "on_fail") == [(1, 10, 0)]
+    assert 'no longer selects the column "old"' in failure(second, "on_ignore")
+    assert 'the key "5" is repeated in 2' in failure(second, "repeated")
+    assert "the key is NULL in 2" in failure(second, "keyless")
+    assert rows(project, "repeated") == [(1, 10, "feed")]
+    assert project.sql(
+        "select rows_received, rows_published, rows_quarantined from main_dq.data_quality_batch "
+        "where model_name = 'appended' order by started_at"
+    ) == [(3, 2, 1), (1, 1, 0)]
+
+    refreshed = project.dbt("build", "--full-refresh", "--select", "+appended", "protected", "on_fail")
+    assert refreshed.status == 0, refreshed.out
+    assert rows(project, "appended") == [(2, 21), (3, 30)]
+    assert rows(project, "protected") == [(1, 10), (2, 20), (3, 30)]
+    assert rows(project, "on_fail") == [(2, 20, 7)]
+    assert states(project, "appended") == ["PUBLISHED"] * 3
+    assert states(project, "on_fail") == ["PUBLISHED", "ERROR", "PUBLISHED"]
+    assert project.sql("select id, amount from main_dq.appended_quarantine") == [(8, -1)]
+
+
+TABLE_PROPERTIES = """
+sources:
+  - {name: raw, schema: main, tables: [{name: incoming}]}
+models:
+  - name: invoice
+    description: Gated invoices
+    config:
+      schema: sales
+      alias: invoices
+      meta: {from_yaml: 1}
+      contract: {enforced: true}
+      persist_docs: {relation: true, columns: true}
+      indexes: [{columns: [amount]}]
+      grants: {select: "{{ (['public'] if target.type == 'postgres' else []) | as_native }}"}
+    columns:
+      - {name: id, data_type: integer, constraints: [{type: primary_key, warn_unsupported: false}]}
+      - name: amount
+        description: In cents
+        data_type: integer
+        constraints: [{type: check, expression: amount < 1000, warn_unsupported: false}]
+        data_tests: [not_null]
+unit_tests:
+  - name: takes_all_rows_at_first
+    model: newer
+    given: [{input: "source('raw', 'incoming')", rows: [{id: 1}, {id: 9}]}]
+    expect: {rows: [{id: 1}, {id: 9}]}
+"""
+HOOKS = """{{ config(
+    meta={'before': 1},
+    pre_hook=[before_begin("insert into main.hooks values (1, 0)"), "insert into main.hooks values (2, 0)"],
+    post_hook=[
+        "insert into main.hooks select 3, count(*) from {{ this }}",
+        after_commit("insert into main.hooks select 4, count(*) from {{ this }}"),
+    ],
+) }}"""
+
+
+def test_a_gated_model_keeps_what_a_table_has(project):
+    project.rules(rule("between", "amount", min=0))
+    project.table("incoming", "id integer, amount integer", [(1, 10)])
+    project.table("hooks", "place integer, seen integer", [])
+    project.write("models/properties.yml", TABLE_PROPERTIES)
+    source = "{{ source('raw', 'incoming') }}"
+    gate(project, "invoice", "'test'", f"select amount, id from {source}", HOOKS, "{{ config(meta={'after': 1}) }}")
+    fails_at_three = (
+        "{{ config(indexes=[{'columns': ['id'], 'unique': true}], pre_hook=before_begin('select 1'), "
+        "post_hook=\"select cast(case when count(*) = 3 then 'three' end as integer) from {{ this }}\") }}"
+    )
+    select = NEWER.replace("main.incoming", source) + " -- a comment"
+    for name, publish in {"merged": "merge", "newer": "append", "replaced": "replace"}.items():
+        gate(project, name, f"'test', publish='{publish}', key='id'", select, after=fails_at_three)
+
+    first = project.dbt("build", *WITHOUT_MART)
+    assert first.status == 0, first.out
+    assert first.nodes["takes_all_rows_at_first"] == first.nodes["not_null_invoice_amount"] == "pass"
+    assert "Constraint types" not in first.out
+    project.sql("insert into main.incoming values (2, 20)")
+    second = project.dbt("run", "--exclude", "package:dqrun")
+    assert second.status == 0, second.out
+    assert rows(project, "main_sales.invoices") == rows(project, "merged") == [(1, 10), (2, 20)]
+    assert project.tables("main_sales") == ["invoices"]
+    assert rows(project, "hooks") == [(1, 0), (1, 0), (2, 0), (2, 0), (3, 1), (3, 2), (4, 1), (4, 2)]
+    nodes = json.loads((project.path / "target" / "manifest.json").read_text())["nodes"]
+    assert set(nodes["model.invoices.invoice"]["config"]["meta"]) == {"from_yaml", "before", "dqrun", "after"}
+    if project.engine == "postgres":
+        assert project.sql(
+            "select obj_description(oid), col_description(oid, 2), has_table_privilege('public', oid, 'select'), "
+            "(select count(*) from pg_indexes where indexdef like '%invoices USING btree (amount)') "
+            "from pg_class where relname = 'invoices'"
+        ) == [("Gated invoices", "In cents", True, 1)]
+    else:
+        assert project.sql(
+            "select t.comment, c.comment, (select count(*) from duckdb_indexes() where table_name = 'invoices') "
+            "from duckdb_tables() as t join duckdb_columns() as c using (table_oid) "
+            "where t.table_name = 'invoices' and column_name = 'amount'"
+        ) == [("Gated invoices", "In cents", 1)]
+
+    # The rules pass, and then a constraint or a post-hook fails.
+    project.sql("insert into main.incoming values (3, 5000)")
+    failed = project.dbt("run", "--exclude", "package:dqrun")
+    assert list(failed.nodes.values()) == ["error"] * 4
+    for table in ("main_sales.invoices", "merged", "newer", "replaced"):
+        assert rows(project, table) == [(1, 10), (2, 20)], table
+    assert states(project, "invoice") == ["PUBLISHED", "PUBLISHED", "RUNNING"]
