@@ -31,7 +31,9 @@ def _card(history: History, batch: Row) -> Card:
             rule = history.rules[position]
             found = detail["measures"].get(rule_key(rule), {})
             examples = detail["failing"].get(rule_key(rule), [])[:_EXAMPLES]
-            blockers.append(rule | found | {"passed": passed, "failed": failed, "examples": examples})
+            rejected = detail["rejected"][:_EXAMPLES] if rule["check"] == "layout" else []
+            evidence = {"passed": passed, "failed": failed, "examples": examples, "rejected": rejected}
+            blockers.append(rule | found | evidence)
     shown = blockers[:_RULES_ON_A_CARD]
     return Card(batch, shown, len(blockers) - len(shown), _reason(batch, bool(blockers)))
 

@@ -44,7 +44,7 @@ class History:
             is_settled = not needs_attention(row)
             queue = (row["data_source"].lower(), row["table_name"], is_settled)
             turns[queue] += 1
-            ranked.append(((is_settled, turns[queue]), row | {"results": [], "turn": turns[queue]}))
+            ranked.append(((is_settled, turns[queue]), row | {"results": []}))
         self.batches = {row["batch_id"]: row for _, row in sorted(ranked, key=lambda pair: pair[0])}
 
     def add_results(self, rows: Iterable[Row]) -> None:
@@ -65,11 +65,12 @@ class History:
 
     def choose_detailed(self) -> list[str]:
         """The batches whose rows and statistics are worth reading."""
-        wanted = [key for key, batch in self.batches.items() if batch["turn"] <= limits.DETAILED_BATCHES]
-        self.details = {
-            key: {"measures": {}, "failing": {}, "rejected": [], "columns": [], "groups": []}
-            for key in wanted[: limits.ALL_DETAILED_BATCHES]
-        }
+        failing_rows = 0
+        for batch_id, batch in list(self.batches.items())[: limits.DETAILED_BATCHES]:
+            failing_rows += sum(min(failed, limits.ROWS) for *_, failed in batch["results"])
+            if failing_rows > limits.ALL_FAILING_ROWS and len(self.details) >= limits.CARDS:
+                break
+            self.details[batch_id] = {"measures": {}, "failing": {}, "rejected": [], "columns": [], "groups": []}
         return list(self.details)
 
     def add_details(self, kind: str, rows: Iterable[Row]) -> None:
@@ -114,7 +115,7 @@ def rule_key(rule: Row) -> str:
 
 
 def _for_the_page(batch: Row) -> Row:
-    unused = ("data_source", "recency", "turn", "batches_of_source")
+    unused = ("data_source", "recency", "batches_of_source")
     return {name: value for name, value in batch.items() if name not in unused and value is not None}
 
 

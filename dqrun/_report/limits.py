@@ -5,11 +5,12 @@ BYTES = 4_800_000
 
 # For each table of a data source.
 BATCHES = 1000
-DETAILED_BATCHES = 30
 
 # For the whole report.
-ALL_DETAILED_BATCHES = 1000
+DETAILED_BATCHES = 1000
 CARDS = 30
+# More than this would seldom fit, so they are not read.
+ALL_FAILING_ROWS = 120_000
 
 # For each batch: failing rows of a rule, rejected records or groups; and columns with statistics.
 ROWS = 20

@@ -66,8 +66,8 @@ def fill_year(project, feeds=20, days=365, rules=30):
         processing_date="current_date - age::int",
         started_at="timezone('UTC', now()) - to_days(age::int) - to_seconds((hash(feed, age) % 3000)::int)",
         state="if(age = 0, 'HELD_POST_STAGE', 'PUBLISHED')", progress="if(age = 0, 'CHECKED', 'DONE')",
-        abandon_only="false", rows_received="2000000 + hash(feed, age) % 900000",
-        rows_published="if(age = 0, 0, 2000000 + hash(feed, age) % 900000 - 25)", rows_quarantined=0,
+        abandon_only="false", rows_received="2000000 + age * (hash(feed, age) % 2000)",
+        rows_published="if(age = 0, 0, 1999975 + age * (hash(feed, age) % 2000))", rows_quarantined=0,
         rows_rejected=25, rules_left_out=0,
     )  # fmt: skip
     failed = "if(id = 1, 3, if(hash(batch_id, id) % 3 = 0, 20 + hash(id, batch_id) % 5000, 0))"

@@ -109,7 +109,6 @@ def test_what_does_not_fit_is_counted_and_held_batches_stay(duckdb_project, monk
 
     monkeypatch.setattr(limits, "BYTES", 150_000)
     monkeypatch.setattr(limits, "CARDS", 2)
-    monkeypatch.setattr(limits, "ROWS", 25)
     roomy, _, _ = written(duckdb_project)
     assert (roomy["batches"], roomy["bytes"] <= 150_000) == (600, True)
 

@@ -94,7 +94,7 @@ function chart({ title, note, batches, low, high, tick, marks, describe }) {
 function rateChart({ share, tone, ...frame }) {
   const rates = frame.batches.map(share).map(([passed, all]) => (all ? (100 * passed) / all : null));
   const worst = Math.min(100, ...rates.filter((rate) => rate != null));
-  const span = [0.1, 1, 2, 10, 20, 50].find((each) => 100 - each <= worst && worst < 100) ?? 100;
+  const span = [0.1, 0.4, 1, 2, 4, 10, 20, 50].find((each) => 100 - each < worst && worst < 100) ?? 100;
   function marks({ x, y, slot, base }) {
     // However small a failure is, it is drawn below the line of 100%.
     const level = (at) => (rates[at] == null ? base : rates[at] < 100 ? Math.max(y(rates[at]), y(100) + 4) : y(100));
@@ -103,7 +103,7 @@ function rateChart({ share, tone, ...frame }) {
       if (tone(batch)) return [tone(batch), dot(x(at), level(at), slot > 3 ? 4 : 2.5)];
       return rates[at] != null && slot > 12 && ["plain", dot(x(at), level(at), 2.5)];
     });
-    return [svg("path", { class: slot > 3 ? "line" : "line thin", d: line.join("") }), ...paths(dots.filter(Boolean))];
+    return [svg("path", { class: slot > 7 ? "line" : "line thin", d: line.join("") }), ...paths(dots.filter(Boolean))];
   }
   return chart({ ...frame, low: 100 - span, high: 100, tick: (value) => `${Number(value.toFixed(2))}%`, marks });
 }

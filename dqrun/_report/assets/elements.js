@@ -29,7 +29,8 @@ const crumbs = (...links) => el("nav.crumbs", { "aria-label": "Breadcrumb" }, el
 
 function dataValue(text) {
   if (text == null) return el("span.null", "NULL");
-  return text === "" ? el("span.null", "empty") : el("span.value", text);
+  if (/^ *$/.test(text)) return el("span.null", text ? counted(text.length, "space") : "empty");
+  return el("span.value", text);
 }
 
 function tiles(...entries) {
@@ -41,7 +42,7 @@ function tiles(...entries) {
 function table(columns, items, pageSize = 15) {
   const cell = (item) => ([heading, of, style]) => el("td", { "data-label": heading, class: style }, of(item));
   const body = el("tbody");
-  const more = el("button.more", { onclick: () => showMore(100).querySelector("a")?.focus() });
+  const more = el("button.more", { onclick: () => fill(showMore(100), { tabindex: -1 }, []).focus() });
   function showMore(number) {
     const rows = items.slice(body.rows.length, body.rows.length + number).map((item) => el("tr", columns.map(cell(item))));
     body.append(...rows);
@@ -90,5 +91,7 @@ function addCopyButtons(root) {
     };
     const button = el("button", { onclick, "aria-label": `Copy ${code.textContent}` }, "Copy");
     code.after(button);
+    // A line must not break between the dashes of an option and its name.
+    code.replaceChildren(...code.textContent.split(/(--[a-z-]+)/).map((part, at) => (at % 2 ? el("span.option", part) : part)));
   }
 }

@@ -1,12 +1,12 @@
 // The list of data sources, under what is held.
 
 const RECENT_BATCHES = 30;
-const BATCH_LEGEND = [["All rules passed", "good"], ["Some failed", "warn"], ["Overridden", "accepted"], ["Held or failed", "bad"], ["Given up", "idle"]];
+const BATCH_LEGEND = [["No failure", "good"], ["Within thresholds", "fair"], ["Some failed", "warn"], ["Overridden", "accepted"], ["Held or failed", "bad"], ["Given up", "idle"]];
 
 function batchMark(batch) {
   const tone = stateOf(batch)[1];
   if (tone !== "good") return { tone, height: 1 };
-  const worst = ["O", "F"].find((outcome) => batch.results.some((result) => result.outcome === outcome));
+  const worst = ["O", "F", "T"].find((outcome) => batch.results.some((result) => result.outcome === outcome));
   return OUTCOMES[worst ?? "P"];
 }
 
@@ -20,15 +20,15 @@ function overview(report) {
   rows.sort((one, other) => Math.sign(other.held) - Math.sign(one.held));
   const history = ({ recent }) => {
     const clean = recent.filter((batch) => batchMark(batch).tone === "good").length;
-    return strip(recent.map(batchMark), `${clean} of ${recent.length} passed every rule`);
+    return strip(recent.map(batchMark), `${clean} of ${recent.length} had no failure`);
   };
   const columns = [
     ["Data source", ({ source }) => el("a", { href: address("source", source.name) }, source.name), "lead"],
     ["Now", ({ held, latest }) => badge(held ? [`${count(held)} held`, "bad"] : stateOf(latest))],
     ["Latest batch", ({ latest }) => batchLink(latest, moment(latest.started_at))],
-    ["Its rows", ({ latest }) => count(latest.received), "number"],
+    ["Rows", ({ latest }) => count(latest.received), "number"],
     [`Last ${RECENT_BATCHES} batches`, history, "wide"],
-    ["Their pass rate", ({ recent }) => passRate(recent), "number"],
+    ["Rules passed", ({ recent }) => passRate(recent), "number"],
   ];
   return [el("h2", "Data sources"), el("div.card", table(columns, rows, 100)), legend(BATCH_LEGEND)];
 }

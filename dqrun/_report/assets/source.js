@@ -5,9 +5,13 @@ const selections = new Map();
 
 function sourceView(report, source) {
   const tables = [...new Set(source.batches.map((batch) => batch.table_name))].sort();
-  if (!selections.has(source)) selections.set(source, { days: Infinity, table: null });
-  const selection = selections.get(source);
   const since = (days) => Date.parse(report.written_at) - days * 864e5;
+  const periods = [7, 30, 90].filter((days) => Date.parse(source.batches[0].started_at) < since(days));
+  // A year at once is too dense to read, so a source that is still active opens on its last quarter.
+  const isActive = Date.parse(source.batches.at(-1).started_at) >= since(7);
+  const isDense = isActive && periods.includes(90) && source.batches.length > 100;
+  if (!selections.has(source)) selections.set(source, { days: isDense ? 90 : Infinity, table: null });
+  const selection = selections.get(source);
   const body = el("div");
   function show(changes) {
     const { days, table } = Object.assign(selection, changes);
@@ -17,7 +21,6 @@ function sourceView(report, source) {
   }
   show({});
 
-  const periods = [7, 30, 90].filter((days) => Date.parse(source.batches[0].started_at) < since(days));
   const periodOptions = [...periods.map((days) => [`${days} days`, days]), ["All", Infinity]];
   const tableOptions = [["All tables", null], ...tables.map((name) => [name, name])];
   const older = source.older ? ` Older ones left out: ${count(source.older)}.` : "";
@@ -41,17 +44,17 @@ function sourceBody(batches) {
     note: "share of rules that passed in each batch",
     batches,
     share: rulesPassed,
-    tone: (batch) => (["good", "warn"].includes(batchMark(batch).tone) ? null : batchMark(batch).tone),
+    tone: (batch) => (["accepted", "bad", "idle"].includes(batchMark(batch).tone) && batchMark(batch).tone),
     describe: (batch) => `${rulesInWords(batch)} · ${stateOf(batch)[0].toLowerCase()}`,
   });
   return [
     tiles(
-      ["Pass rate", passRate(batches), `of ${counted(sum(batches, (batch) => batch.results.length), "verdict")}`],
+      ["Rules passed", passRate(batches), `of ${counted(sum(batches, (batch) => batch.results.length), "verdict")}`],
       ["Held", count(batches.filter(isHeld).length), `of ${counted(batches.length, "batch", "batches")}`],
       ["Rows published", total("published"), `of ${total("received")} received`],
       ["Rows quarantined", total("quarantined"), `and ${total("rejected")} rejected`]),
     el("div.pair", el("div.card", passRateChart), el("div.card", volumeChart(batches))),
-    legend(BATCH_LEGEND.slice(2)),
+    legend(BATCH_LEGEND.slice(3)),
     ruleHistories(batches),
     batchList(batches),
   ];

@@ -1,0 +1,155 @@
+"""The report in Chromium. Every test also fails on a console message or a request: see `open_report`."""
+
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+from report.ledgers import FILE_NAME, PERSONAL, REASON, RULE_NAME, VALUE, fill_year, run_payments
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def reports(shared_project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reports")
+
+    def write(project, name, *arguments):
+        assert project.dqrun("report", "--output", folder / f"{name}.html", *arguments).status == 0
+        return folder / f"{name}.html"
+
+    project = shared_project("duckdb")
+    made = SimpleNamespace(empty=write(project, "empty"))
+    made.published, made.held, made.unusable = run_payments(project)
+    made.payments, made.bare = write(project, "payments"), write(project, "bare", "--no-values")
+
+    project = shared_project("duckdb")
+    fill_year(project, feeds=2, rules=4)
+    # An error after every rule has passed, and a source whose name is awkward in an address.
+    latest = "select batch_id from main_dq.dqrun_ledger_batch where feed_name = 'feed_1' and progress <> 'DONE'"
+    project.sql(f"update main_dq.dqrun_ledger_summary set verdict = 'P', fail_count = 0 where batch_id in ({latest})")
+    project.sql(
+        f"update main_dq.dqrun_ledger_batch set state = 'ERROR', progress = 'DONE' where batch_id in ({latest})"
+    )
+    project.sql("update main_dq.dqrun_ledger_batch set data_source = 'Zoë / 100% #1' where feed_name = 'feed_1'")
+    made.year = write(project, "year")
+    return made
+
+
+def go(page, kind, name):
+    page.goto(f"{page.url.partition('#')[0]}#/{kind}/{name}")
+    expect(page.locator("#view h1")).to_be_visible()
+
+
+def open_every_rule(page):
+    for summary in page.locator("details:not([open]) > summary").element_handles():
+        summary.click()
+    expect(page.locator(".inside")).to_have_count(page.locator("details").count())
+
+
+def test_markup_is_shown_as_text(reports, open_report):
+    page = open_report(reports.payments)
+    expect(page.locator("h1")).to_have_text("2 batches are held")
+    for text in (FILE_NAME, RULE_NAME, VALUE):
+        expect(page.locator("#attention")).to_contain_text(text)
+
+    page.get_by_role("link", name=FILE_NAME).click()
+    for text in (FILE_NAME, RULE_NAME, VALUE, REASON, "<u>steward</u>", "c@x,NL,private-amount,", "All NULL"):
+        expect(page.locator("#view")).to_contain_text(text)
+    assert page.locator("img, u, b b, td i, body script").count() == 2  # The report's own two scripts.
+
+    page.get_by_role("link", name="Payments").click()
+    expect(page.locator("#view h1")).to_have_text("Payments")
+    for text in (FILE_NAME, RULE_NAME, REASON):
+        expect(page.locator("#view")).to_contain_text(text)
+    assert page.locator("img, u, b b, td i, body script").count() == 2
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(320, "dark"), (900, "light")])
+def test_no_page_scrolls_sideways(reports, open_report, width, scheme):
+    page = open_report(reports.payments, width, color_scheme=scheme)
+    red = page.evaluate("parseInt(getComputedStyle(document.body).backgroundColor.slice(4))")
+    assert (red < 50) == (scheme == "dark")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    for kind, name in (("source", "Payments"), ("batch", reports.held), ("batch", reports.unusable)):
+        go(page, kind, name)
+        open_every_rule(page)
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_a_failure_is_never_100_percent(reports, open_report):
+    page = open_report(reports.year)
+    page.get_by_role("link", name="Source 0").click()
+    page.locator("summary", has_text="Rule 1 of").click()
+    readout = page.locator(".inside .readout")
+    expect(readout).to_contain_text("Failed · 3 of 1,999,975 fail · 99.99% pass")
+
+    page.go_back()
+    page.get_by_role("link", name="Zoë / 100% #1", exact=True).click()
+    expect(page.locator(".readout").first).to_contain_text("no pass rate · error")
+
+
+def test_the_keyboard_reaches_a_command_a_chart_and_a_batch(reports, open_report):
+    page = open_report(reports.payments, permissions=["clipboard-read", "clipboard-write"])
+
+    def tab_to(locator):
+        for _ in range(30):
+            page.keyboard.press("Tab")
+            if locator.evaluate("node => node === document.activeElement"):
+                return
+        pytest.fail(f"Tab does not reach {locator}")
+
+    copy = page.get_by_role("button", name="Copy dqrun override")
+    tab_to(copy)
+    page.keyboard.press("Enter")
+    expect(copy).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == f"dqrun override {reports.held} --rule 1 --reason WHY"
+
+    tab_to(page.get_by_role("link", name="Payments", exact=True))
+    page.keyboard.press("Enter")
+    expect(page.locator("#view h1")).to_be_focused()
+    tab_to(page.locator(".plot").first)
+    for key, words in (("Home", "3 of 3 rules passed (100%)"), ("ArrowRight", "1 of 3 rules passed (33.33%) · held")):
+        page.keyboard.press(key)
+        expect(page.locator(".readout").first).to_contain_text(words)
+    page.keyboard.press("Enter")
+    expect(page.locator("#view h1")).to_contain_text(FILE_NAME)
+
+
+def test_periods_filters_and_long_lists(reports, open_report):
+    page = open_report(reports.year, 375)
+    go(page, "source", "Source%200")
+    held = page.locator(".tiles > div", has_text="Held")
+    expect(held).to_contain_text("of 90 batches")
+    page.get_by_role("group", name="Period").get_by_role("button", name="All").click()
+    expect(held).to_contain_text("of 365 batches")
+
+    batches = page.locator("section", has=page.get_by_role("heading", name="Batches", exact=True))
+    batches.get_by_role("button", name="Show more (355 left)").click()
+    expect(batches.locator("tbody tr")).to_have_count(110)
+    batches.get_by_role("button", name="Held").click()
+    expect(batches.locator("tbody tr")).to_have_count(1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+    go(page, "batch", "gone")
+    expect(page.locator("#view h1")).to_have_text("That is not in this report")
+
+
+def test_without_values(reports, open_report):
+    page = open_report(reports.bare)
+    for batch_id in (reports.unusable, reports.held):
+        go(page, "batch", batch_id)
+        open_every_rule(page)
+        assert [text for text in PERSONAL if text in page.locator("body").text_content()] == []
+    expect(page.locator("#view")).to_contain_text("2 of 3 fail · 33.33% pass")
+    expect(page.locator("#view")).to_contain_text("Values were left out")
+
+
+def test_what_is_held_can_be_read_without_scripts(reports, open_report):
+    text = open_report(reports.payments, java_script_enabled=False).inner_text("main")
+    assert f"dqrun resume {reports.held}" in text and RULE_NAME in text and "need JavaScript" in text
+
+
+def test_the_empty_report_says_how_to_start(reports, open_report):
+    page = open_report(reports.empty, 320)
+    expect(page.locator("h1")).to_have_text("No batches yet")
+    assert page.locator("main code").all_inner_texts() == ["dqrun run", "dbt build", "dqrun report"]
