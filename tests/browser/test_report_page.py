@@ -31,6 +31,7 @@ def reports(shared_project, tmp_path_factory):
         f"update main_dq.dqrun_ledger_batch set state = 'ERROR', progress = 'DONE' where batch_id in ({latest})"
     )
     project.sql("update main_dq.dqrun_ledger_batch set data_source = 'Zoë / 100% #1' where feed_name = 'feed_1'")
+    project.sql("update main_dq.dqrun_ledger_batch set table_name = 'lines' where rows_received = 2000000")
     made.year = write(project, "year")
     return made
 
@@ -129,6 +130,8 @@ def test_periods_filters_and_long_lists(reports, open_report):
     batches.get_by_role("button", name="Held").click()
     expect(batches.locator("tbody tr")).to_have_count(1)
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.get_by_role("group", name="Table").get_by_role("button", name="lines").click()
+    expect(held).to_contain_text("of 1 batch")
 
     go(page, "batch", "gone")
     expect(page.locator("#view h1")).to_have_text("That is not in this report")

@@ -81,6 +81,25 @@ def test_no_ledger_bad_arguments_and_a_failed_check(duckdb_project):
     assert "something needs a look" in html and "Has an id" in html and "1 of 2 fail" in html
 
 
+def test_a_dbt_gate_whose_override_is_older_than_the_report(duckdb_project):
+    project = duckdb_project
+    project.rules(rule("between", "id", min=0))
+    project.write("models/people.sql", "{{ dqrun.gate(data_source='test', key='id') }} select -1 as id")
+    assert project.dbt("build", "--select", "+people").nodes["people"] == "error"
+    _, html, data = written(project)
+    (held,) = data["details"]
+    assert "<code>dbt build --select people+</code>" in html
+
+    assert project.dqrun("override", held, "--rule", 1, "--reason", "agreed").status == 0
+    assert project.dbt("build", "--select", "people").status == 0
+    project.sql(f"update main_dq.dqrun_ledger_batch set started_at = date '2020-01-01' where batch_id = '{held}'")
+    _, html, data = written(project)
+    (source,) = data["sources"]
+    assert [(batch["state"], batch["results"][0][1]) for batch in source["batches"]] == [("PUBLISHED", "O")]
+    assert [(each["batch_id"], each["reason"]) for each in source["overrides"]] == [(held, "agreed")]
+    assert ">Nothing is held</h1>" in html
+
+
 def test_a_year_of_twenty_feeds_is_under_5_mb(duckdb_project):
     fill_year(duckdb_project)
     summary, html, data = written(duckdb_project)

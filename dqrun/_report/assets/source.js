@@ -41,7 +41,7 @@ function sourceBody(batches) {
   const total = (name) => count(sum(batches, (batch) => batch[name]));
   const passRateChart = rateChart({
     title: "Pass rate",
-    note: "share of rules that passed in each batch",
+    note: "share of each batch’s rules",
     batches,
     share: rulesPassed,
     tone: (batch) => (["accepted", "bad", "idle"].includes(batchMark(batch).tone) && batchMark(batch).tone),
