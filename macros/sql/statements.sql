@@ -21,7 +21,7 @@
     {#- `create schema if not exists` needs a right that users of an existing schema may lack. -#}
     {% if not adapter.check_schema_exists(relation.database, relation.schema) %}
         {% do dqrun._lock_ledger() %}
-        {% do create_schema(relation) %}
+        {% do create_schema(relation.without_identifier()) %}
     {% endif %}
 {% endmacro %}
 
