@@ -71,23 +71,16 @@
 {% endmacro %}
 
 {% macro spark__dq_sql_errors(selects) %}
-    {#- One script, with a handler around each select. `describe query` resolves a select without running it. -#}
-    {% set script %}
-        begin
-            declare messages array<string> default array();
-            declare message string;
-            {%- for select in selects %}
-            begin
-                declare exit handler for sqlexception get diagnostics condition 1 message = message_text;
-                set message = null;
-                execute immediate {{ dqrun.literal('describe query ' ~ select) }};
-            end;
-            set messages = array_append(messages, message);
-            {%- endfor %}
-            select message_text from posexplode(messages) as errors (place, message_text) order by place;
-        end
-    {% endset %}
-    {{ return(dqrun._query(script) | map(attribute='message_text') | list) }}
+    {#- `explain` returns an error instead of raising it, and `execute immediate` brings syntax errors under that too. -#}
+    {% set errors = {} %}
+    {% for select in selects | unique(case_sensitive=true) %}
+        {% set plan = dqrun._query('explain execute immediate ' ~ dqrun.literal(select)) | map(attribute='plan') | select | join('\n') %}
+        {% set lines = plan.splitlines() | map('trim') | select | list %}
+        {% do errors.update({select: lines[1].split(' SQLSTATE')[0] if lines[0].startswith('Error occurred') else none}) %}
+    {% endfor %}
+    {% set messages = [] %}
+    {% for select in selects %}{% do messages.append(errors[select]) %}{% endfor %}
+    {{ return(messages) }}
 {% endmacro %}
 
 {% macro spark__dq_has_transactions() %}{{ return(false) }}{% endmacro %}

@@ -86,3 +86,15 @@ class SparkWarehouse:
         if not self.sql(f"show schemas like '{schema}'"):
             return []
         return sorted(name for _, name, _ in self.sql(f"show tables in {schema}"))
+
+
+class SparkInEachProcess:
+    """Each dqrun process starts its own Spark, which keeps its tables and metastore in the project's folder."""
+
+    name = "spark"
+
+    def output(self):
+        return SparkWarehouse(None).output() | {"server_side_parameters": LOCAL_SETTINGS}
+
+    def empty(self):
+        """The project's folder is all there is."""

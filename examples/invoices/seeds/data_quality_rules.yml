@@ -15,4 +15,5 @@ seeds:
       full_refresh: true
       pre_hook: "{{ dqrun.require_exact_seed() }}"
       column_types:
-        data_quality_data_source_code: "{{ 'string' if target.type == 'spark' else 'text' }}"
+        data_quality_data_source_code: &code "{{ 'string' if target.type == 'spark' else 'text' }}"
+        threshold_pass_percent: *code

@@ -1,0 +1,36 @@
+"""Where Spark's own reading would differ from the other warehouses'."""
+
+from checks.judged import check, stored, summary
+from support.project import rule
+
+AWKWARD = 'Joe\'s "disk" \\d+ \\% 100% %s ${env:HOME} {{ 1 }}\nsecond line'
+DOUBLES = ["0", "1", "100", "-2.5", "0.0001", "1e-05", "1.5e-10", "10000000", "123456789012.25", "1e+20", "NaN"]
+
+
+def test_text_numbers_names_and_instants(project):
+    rows = [(key, text, None, 1 if key else 0, "2024-01-01 00:00:00.5+02:00") for key, text in enumerate(DOUBLES)]
+    project.table("t", 'id integer, ratio double, "Some Name" text, price decimal(5,2), at timestamptz', rows)
+    project.rules(
+        rule("in_set", "ratio", value="7", name=AWKWARD),
+        rule("expression", value='"Some Name" is not null'),
+        rule("avg", "price", min=0),
+        rule("max", "at", value="2023-12-31 22:00:00.5"),
+    )
+    result = check(project, "--key", "id", "--statistics")
+    assert {int(key): value for key, value, _ in stored(project, result)[1]} == dict(enumerate(DOUBLES))
+    assert result.counts[2] == ("F", 0, 11)
+    summaries = summary(project, result, "rule_name, verdict, actual_value")
+    assert summaries[1][0] == project.sql("select rule_name from main.data_quality_rule order by 1")[0][0] == AWKWARD
+    assert summaries[3] == ("rule 3", "P", "0.909090909")
+    assert summaries[4] == ("rule 4", "P", "2023-12-31 22:00:00.5")
+
+
+def test_sql_that_does_not_run_names_its_rule(project):
+    project.table("t", "id integer", [(1,)])
+    project.rules(*(rule("expression", value=sql) for sql in ("id >< 1", "id > 0", "missing > 0", "id + 1")))
+    result = project.dqrun("check", "test", "main.t")
+    said = " ".join(result.text.split())
+    assert result.status == 2
+    assert [number for number in range(1, 5) if f"(rule {number})" in said] == [1, 3, 4], said
+    assert "`missing`" in said
+    assert "not a condition that is true or false" in said

@@ -1,0 +1,40 @@
+"""Gates and seeds under plain dbt on Spark."""
+
+from support.project import SEED_DISPATCH, rule
+
+AWKWARD = 'Joe\'s "disk" \\d+ \\% 100% %s ${env:HOME} {{ 1 }} None\nsecond line'
+
+
+def test_gates_that_run_at_once_all_keep_their_results(project):
+    names = ["first", "second", "third"]
+    for name in names:
+        project.write(f"models/{name}.sql", "{{ dqrun.gate('test', key='id') }}\nselect * from main.t")
+    project.write("models/merged.sql", "{{ dqrun.gate('test', key='id', publish='merge') }}\nselect * from main.t")
+    project.table("t", "id integer, amount integer", [(1, 3), (2, None)])
+    project.rules(rule("not_null", "amount", type="DROP"), rule("not_null", "id"))
+
+    built = project.dbt("build", "--select", *(f"+{name}" for name in names), "merged")
+    assert [built.nodes[name] for name in [*names, "merged"]] == ["success"] * 3 + ["error"], built.text
+    assert "merge needs a Delta or Iceberg table on Spark, and main.merged is parquet" in built.text
+    results = project.sql("select table_name, table_row_identifier from main_dq.data_quality_rule_results order by 1")
+    assert results == [(name, "2") for name in names]
+
+    # A rebuild replaces the table, and a quarantined column whose type has changed keeps its old values.
+    project.table("t", "id text, amount integer", [("a", 4), ("b", None)])
+    rebuilt = project.dbt("run", "--select", "first")
+    assert project.sql("select * from main.first") == [("a", 4)], rebuilt.text
+    assert project.sql("select id from main_dq.first_quarantine order by 1") == [("2",), ("b",)]
+
+
+def test_dbt_seed_stores_cells_exactly_or_says_what_to_set(project):
+    project.rules(rule("in_set", "code", name=AWKWARD, value="007", threshold="99.5"), rule("not_null", "code"))
+    seeded = project.dbt("seed")
+    assert seeded.status == 0, seeded.text
+    cells = "select data_quality_rule_id, rule_name, check_value, row_filter from main.data_quality_rule order by 1"
+    assert project.sql(cells) == [(1, AWKWARD, "007", None), (2, "rule 2", None, None)]
+
+    project.edit("dbt_project.yml", SEED_DISPATCH, "")
+    refused = project.dbt("seed")
+    assert refused.status == 1
+    assert "search_order: [invoices, dqrun, dbt]" in refused.text
+    assert project.sql(cells)[0][1] == AWKWARD

@@ -1,0 +1,34 @@
+"""The invoice flow, with a new process and a new Spark for each command, and a real metastore between them."""
+
+from decimal import Decimal
+
+import pyarrow.parquet
+from support.project import Project, finish
+from support.spark import SparkInEachProcess
+
+
+def test_run_override_and_resume_in_separate_processes(tmp_path):
+    project = Project(tmp_path, SparkInEachProcess()).reset().use_example()
+    delivered = (tmp_path / "landing/Invoice_202001.dat").read_text()
+
+    held = finish(project.start("run", "--json"))
+    batch_id = held.batch["batch_id"]
+    assert (held.status, held.batch["state"]) == (1, "HELD_POST_STAGE"), held.text
+    assert {number: held.counts[number] for number in (1, 2, 3, 4)} == {
+        1: ("P", 5, 0),
+        2: ("P", 1, 0),
+        3: ("F", 2, 3),
+        4: ("F", 2, 3),
+    }
+    assert not (tmp_path / "spark-warehouse/main.db/invoice").exists()
+
+    overridden = finish(project.start("override", batch_id, "--rule", 3, "--reason", "it's agreed"))
+    assert overridden.status == 0, overridden.text
+
+    resumed = finish(project.start("resume", batch_id, "--json"))
+    assert (resumed.status, resumed.batch["state"], resumed.counts[3]) == (0, "PUBLISHED", ("O", 2, 3)), resumed.text
+    assert [each["reason"] for each in resumed.batch["overrides"]] == ["it's agreed"]
+    published = pyarrow.parquet.read_table(tmp_path / f"spark-warehouse/main.db/invoice/_dq_batch_id={batch_id}")
+    assert sorted(published["invoiceid"].to_pylist()) == [100, 200, 300, 400, 500]
+    assert sum(published["total"].to_pylist()) == Decimal("22.77")
+    assert (tmp_path / "outbox/Invoice_202001.csv").read_text() == delivered.replace("|", ",")
