@@ -22,7 +22,8 @@ _BLOCK_BYTES = 32 << 20
 class Postgres(Engine):
     def connect(self) -> None:
         super().connect()
-        self.handle.autocommit = False  # Whatever the profile says: a step's work and its record commit together.
+        if self.handle.autocommit:  # Whatever the profile says, a step's work and its record commit together.
+            self.handle.autocommit = False
         # Without it the statement of a killed process runs on, and keeps its locks from the next run.
         with suppress(psycopg2.Error):  # Servers before version 14, or on Windows, do not have it.
             self._ask(self.handle, "select set_config('client_connection_check_interval', '1s', false)")
