@@ -1,3 +1,191 @@
+"""The commands that help with writing rules."""
+
+import re
+import textwrap
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
 
-COMMANDS: list[click.Command] = []
+from dqrun._cli.common import Reply, command
+from dqrun._errors import DqrunError
+from dqrun._options import Options
+
+if TYPE_CHECKING:
+    from dqrun._phases.authoring.review import Review
+    from dqrun._phases.authoring.suggesting import Suggestion
+
+_FILE_NAME = re.compile(r"(?i)[/\\]|\.(csv|tsv|psv|txt|dat|gz|parquet|jsonl|ndjson|xlsx|xlsm)$")
+
+
+@command
+@click.option(
+    "--connect", is_flag=True, help="Also have the warehouse try the rules' SQL, and check built gates' columns."
+)
+def lint(connect: bool, options: Options) -> Reply:
+    """List every fault in the rules and dqrun.yml, with its file and line. Exits with 2 if there is one.
+
+    It reads no data and changes nothing. Rules in seeds need no connection.
+
+    \b
+    dqrun lint
+    """
+    from dqrun._phases.authoring.review import review_project
+
+    review = review_project(options, connect=connect)
+    return Reply(_findings(review), lambda: _show_findings(review), 2 if review.faults else 0)
+
+
+@command
+@click.argument("source", required=False)
+@click.option("--sql", "with_sql", is_flag=True, help="Print the SQL that each rule becomes.")
+def rules(source: str | None, with_sql: bool, options: Options) -> Reply:
+    """Say in plain words what the active rules ask: all of them, or those of one data source, feed or gate.
+
+    \b
+    dqrun rules Invoice --sql
+    """
+    from dqrun._phases.authoring.review import review_project
+
+    review = review_project(options, describe=True)
+    places = [
+        place
+        for place in review.places
+        if not source or source.lower() in (place["data_source"].lower(), (place["name"] or "").lower())
+    ]
+    if source and not places and not review.faults:
+        known = ", ".join(dict.fromkeys(place["data_source"] for place in review.places)) or "none"
+        raise DqrunError(f"There is no data source, feed or gate {source!r}. The data sources are: {known}.")
+    if not with_sql:
+        for rule in (rule for place in places for rule in place["rules"]):
+            del rule["sql"]
+
+    def show() -> None:
+        from dqrun._cli.terminal import print_error, say
+
+        say("\n\n".join(map(_as_sql if with_sql else _in_words, places)) or "There are no active rules.")
+        if review.faults:
+            print_error("\n".join([f"There {_counted(len(review.faults))}:", *map(str, review.faults)]))
+
+    return Reply({"places": places} | _findings(review), show, 2 if review.faults else 0)
+
+
+def _as_settings(context: click.Context, option: click.Parameter, text: str | None) -> dict[str, Any]:
+    import yaml
+
+    try:
+        settings = yaml.safe_load(text or "{}")
+    except yaml.YAMLError:
+        settings = None
+    if not isinstance(settings, dict):
+        raise click.BadParameter("""write it as in dqrun.yml, such as '{encoding: cp1252, decimal: ","}'""")
+    return {str(name): value for name, value in settings.items()}
+
+
+@command
+@click.argument("sample", metavar="FILE|RELATION")
+@click.option("--name", metavar="NAME", help="The feed and its data source. Default: after the sample.")
+@click.option("--write", is_flag=True, help="Add the proposal to dqrun.yml and the two seeds.")
+@click.option("--date-format", metavar="FORMAT", help="How to read dates such as 03/04/2024: '%d/%m/%Y'.")
+@click.option(
+    "--format", "settings", metavar="YAML", callback=_as_settings, help="Format settings: '{encoding: cp1252}'."
+)
+def suggest(
+    sample: str, name: str | None, write: bool, date_format: str | None, settings: dict[str, Any], options: Options
+) -> Reply:
+    """Propose PASSIVE rules that a sample passes and, for a file, its feed.
+
+    \b
+    dqrun suggest landing/Customer_202401.csv --write
+    """
+    from dqrun._phases.authoring.sample import sample_file
+    from dqrun._phases.authoring.suggesting import suggest_feed, suggest_for_relation, write_suggestion
+    from dqrun._phases.workspace import open_workspace
+
+    path = Path(sample).absolute()
+    if not path.is_file() and (_FILE_NAME.search(sample) or settings or date_format):
+        raise DqrunError(f"There is no file {sample}. Check the path.")
+    profiled = sample_file(path, settings, date_format) if path.is_file() else None
+    with open_workspace("suggest", options, connect=False) as workspace:
+        if profiled:
+            suggestion = suggest_feed(workspace, path, profiled, name)
+        else:
+            suggestion = suggest_for_relation(workspace, sample, name)
+        if write:
+            write_suggestion(workspace, suggestion)
+        next_step = workspace.command("dqrun", "run" if profiled else "check", suggestion.data_source, sample)
+    return Reply(asdict(suggestion), lambda: _show_suggestion(suggestion, write, next_step))
+
+
+def _findings(review: "Review") -> dict[str, Any]:
+    return {"faults": [asdict(fault) for fault in review.faults], "notes": [asdict(note) for note in review.notes]}
+
+
+def _counted(faults: int) -> str:
+    return "is 1 fault" if faults == 1 else f"are {faults:,} faults"
+
+
+def _show_findings(review: "Review") -> None:
+    from dqrun._cli.terminal import say
+
+    for fault in review.faults:
+        say(fault)
+    for note in review.notes:
+        say(f"Note: {note}", "yellow")
+    if review.faults:
+        say(f"\nThere {_counted(len(review.faults))}.", "bold red")
+    else:
+        say("No faults.", "green")
+
+
+def _heading(place: dict[str, Any]) -> str:
+    where = f"{place['kind']} {place['name']}" if place["name"] else "no feed or gate"
+    return f"Data source {place['data_source']}, {where}"
+
+
+def _sentences(rule: dict[str, Any]) -> list[str]:
+    title = f"{rule['rule_id']}. {rule['rule_name']} ({rule['rule_type']}, {rule['step']})"
+    return [title, f"{rule['says']}.", f"It {rule['consequence']}."] if rule["says"] else [title, "It has a fault."]
+
+
+def _in_words(place: dict[str, Any]) -> str:
+    return "\n".join([_heading(place), *("  " + "\n     ".join(_sentences(rule)) for rule in place["rules"])])
+
+
+def _as_sql(place: dict[str, Any]) -> str:
+    def comment(*lines: str) -> str:
+        return "\n".join(f"-- {part}" for line in lines for part in line.splitlines())
+
+    blocks = [comment(_heading(place))]
+    for rule in place["rules"]:
+        lines = _sentences(rule)
+        if rule["says"] and not rule["sql"]:
+            lines.append("It is judged on what reading the file found, before there is a table.")
+        elif rule["sql"] and "control." in rule["says"].lower():
+            lines.append("Each batch's control values are filled in when it runs.")
+        blocks.append(comment(*lines) + (f"\n{rule['sql'].strip()};" if rule["sql"] else ""))
+    return "\n\n".join(blocks)
+
+
+def _show_suggestion(suggestion: "Suggestion", is_written: bool, next_step: str) -> None:
+    from dqrun._cli.terminal import say
+    from dqrun._phases.authoring.additions import feed_as_yaml, rows_as_csv
+
+    if suggestion.feed:
+        say("# dqrun.yml", "bold")
+        say("feeds:\n" + textwrap.indent(feed_as_yaml(suggestion.data_source, suggestion.feed), "  "))
+    for table, rows in suggestion.rows.items():
+        columns = suggestion.columns[table]
+        say(f"# {table}", "bold")
+        say(rows_as_csv(columns, [dict(zip(columns, columns, strict=True)), *rows]))
+    for note in suggestion.notes:
+        say(f"Note: {note}", "yellow")
+    say(f"{len(suggestion.rows['data_quality_rule']):,} new PASSIVE rules, from {suggestion.row_count:,} rows.")
+    if not is_written:
+        say("Nothing was changed: --write adds this to the project.")
+    elif suggestion.written:
+        say(f"Added to {', '.join(suggestion.written)}. Make a rule GATING for it to hold a batch.\nNext: {next_step}")
+
+
+COMMANDS = [lint, rules, suggest]

@@ -21,11 +21,12 @@ _SECRET_SECTIONS = ("notify", "sinks")
 
 
 class SettingsError(DqrunError):
-    """`faults` are (line, message) pairs."""
+    """`faults` are (line, message) pairs. `document` is what the file holds, where it is YAML at all."""
 
-    def __init__(self, faults: list[tuple[int, str]]) -> None:
+    def __init__(self, faults: list[tuple[int, str]], document: dict[str, Any] | None = None) -> None:
         super().__init__("\n".join(f"{FILE_NAME}, line {line}: {message}" for line, message in sorted(faults)))
         self.faults = sorted(faults)
+        self.document = document
 
 
 def load_settings(root: Path) -> Settings:
@@ -59,13 +60,18 @@ def load_settings(root: Path) -> Settings:
             faults.append((_line_of(tree, place), str(error)))
             return value
 
+    document = filled({key: value for key, value in document.items() if value is not None}, ())
     try:
-        settings = Settings.model_validate(filled({k: v for k, v in document.items() if v is not None}, ()))
+        settings = Settings.model_validate(document)
     except ValidationError as error:
         faults += [(_line_of(tree, fault["loc"]), _word(fault)) for fault in error.errors()]
     if faults:
-        raise SettingsError(faults)
+        raise SettingsError(faults, document)
     return settings
+
+
+def line_of_setting(root: Path, *place: str) -> int:
+    return _line_of(yaml.compose((root / FILE_NAME).read_text(encoding="utf-8-sig"), yaml.SafeLoader), place)
 
 
 def fill_env_vars(text: str) -> str:

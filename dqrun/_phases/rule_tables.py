@@ -37,11 +37,27 @@ def rule_node(workspace: Workspace, name: str) -> Record:
     return node
 
 
+def read_unsynced(workspace: Workspace, name: str) -> Record:
+    """A rule table, with nothing written: a seed from its file, and a model as it was last built."""
+    node = rule_node(workspace, name)
+    if node["resource_type"] == "seed":
+        return read_seed(workspace, node)
+    workspace.warehouse.connect()
+    table = workspace.warehouse.call("_read_rule_table", node=node)
+    if not table:
+        raise DqrunError(f"The model {name} is not built, or is ephemeral. Run `dbt build --select +{name}`.")
+    at = {"_at": node["original_file_path"]}
+    return table | at | {"rows": [row | at for row in table["rows"]]}
+
+
+def seed_path(workspace: Workspace, node: Record) -> Path:
+    is_own = node["package_name"] == workspace.warehouse.session.project_name
+    return Path(workspace.root if is_own else node["root_path"], node["original_file_path"])
+
+
 def read_seed(workspace: Workspace, node: Record) -> Record:
     """Read from the file rather than by `dbt seed`: it takes what spreadsheets save, and knows each rule's line."""
-    is_own = node["package_name"] == workspace.warehouse.session.project_name
-    path = Path(workspace.root if is_own else node["root_path"], node["original_file_path"])
-    shown = workspace.shown(path)
+    shown = workspace.shown(seed_path(workspace, node))
     seed = read_rule_seed(Path(shown), node["config"].get("delimiter"))
     rows = [row | {"_at": f"{shown}, line {line}"} for row, line in zip(seed.rows, seed.lines, strict=True)]
     return {"columns": seed.columns, "rows": rows, "_at": shown}

@@ -4,13 +4,15 @@
     {% if cells | length > 1000 %}
         {% do dqrun._fail('Data source ' ~ scope.batch.data_source ~ ' has ' ~ cells | length ~ ' rules for one table; the limit is 1,000. Split them between data sources.') %}
     {% endif %}
+    {#- A fault in one of these does not hide those that the check would find. -#}
+    {% set not_read_by_checks = ['rule_name', 'rule_type_code', 'rule_level_code', 'rule_script_type_code', 'threshold_pass_percent', 'null_policy'] %}
     {% set rules = [] %}
     {% for rule_cells in cells %}
         {% set rule = dqrun._parse_rule(rule_cells) %}
         {% do rule.update(scope=scope, place=loop.index, flag='_dq_rule_' ~ rule.id, columns=[], groups=[], readings={},
             joins=[], probes=[], guards=[], filter=none, expected=none, test=none) %}
-        {% if not rule.faults %}{% do dqrun._bind_rule(rule) %}{% endif %}
-        {% if not rule.faults %}
+        {% if rule.about %}{% do dqrun._bind_rule(rule) %}{% endif %}
+        {% if not rule.faults | rejectattr('cell', 'in', not_read_by_checks) | list %}
             {% set test = dqrun._check_macro(rule.check_name)(rule.columns[0].value if rule.columns else none, rule) %}
             {% do rule.update(test=test.strip() if test is string else test) %}
             {% if not dqrun.get('_about_' ~ rule.check_name) %}{% do dqrun._adopt_own_check(rule) %}{% endif %}

@@ -1,7 +1,10 @@
 {#- A rule: its cells under their seed names with the defaults filled in, and `faults`, what is wrong with them. -#}
 {% macro _parse_rule(cells) %}
-    {% set rule = {}.fromkeys(dqrun._rule_table_columns().data_quality_rule.optional) %}
-    {% do rule.update(cells, id=cells['data_quality_rule_id'], step=cells['rule_process_step_code'], cells=cells, faults=[]) %}
+    {% set rule = {'id': cells['data_quality_rule_id'], 'step': cells['rule_process_step_code'], 'cells': cells, 'faults': []} %}
+    {#- A steward's own column, such as `volume` or `items`, stays in `cells`, where the engine cannot take it for its own. -#}
+    {% for table in dqrun._rule_table_columns().values() %}
+        {% for name in table['required'] + table['optional'] %}{% do rule.update({name: cells.get(name)}) %}{% endfor %}
+    {% endfor %}
     {% for cell in ('rule_type_code', 'rule_level_code', 'rule_script_type_code', 'null_policy') if rule[cell] %}
         {% do rule.update({cell: rule[cell].upper()}) %}
     {% endfor %}

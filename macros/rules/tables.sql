@@ -66,36 +66,6 @@
     {{ return({'columns': names, 'rows': rows}) }}
 {% endmacro %}
 
-{% macro _header_faults(name, columns) %}
-    {% set known = dqrun._rule_table_columns()[name] %}
-    {% set missing = known.required | reject('in', columns) | list %}
-    {% if missing and modules.re.search('[;|]|_data_quality_rule_id|data_quality_rule_id_', columns | join(',')) %}
-        {{ return([name ~ ' was saved with semicolons, bars or tabs between its cells. Save it with commas, '
-            ~ 'or set `delimiter` in the config of the seed.']) }}
-    {% elif missing %}
-        {{ return([name ~ ' has no column ' ~ missing | join(', ') ~ '. Its first line must be the header; it now has: '
-            ~ columns | join(', ') ~ '.']) }}
-    {% endif %}
-
-    {#- Stewards may add columns of their own, but a misspelt one would silently lose its bounds or threshold. -#}
-    {% set faults = [] %}
-    {% for column in columns if column not in known.required + known.optional %}
-        {% for meant in known.optional if meant not in columns and (
-            (column | length > 2 and meant.startswith(column) and column not in ('rule', 'data', 'row'))
-            or ('thresh' in column and 'thresh' in meant)
-            or (column[:2] == meant[:2] and (column | length - meant | length) | abs <= 1
-                and set(column).symmetric_difference(meant) | length <= 1)
-        ) %}
-            {% do faults.append(name ~ ' has the column "' ~ column ~ '", which looks like a misspelling of ' ~ meant
-                ~ '. Rename it, or add ' ~ meant ~ ' beside it.') %}
-        {% endfor %}
-    {% endfor %}
-    {% for column in columns | unique if columns.count(column) > 1 %}
-        {% do faults.append(name ~ ' has the column ' ~ column ~ ' twice. Remove one.') %}
-    {% endfor %}
-    {{ return(faults) }}
-{% endmacro %}
-
 {#- Makes a seed's table hold what the runner read from its file. Returns whether that changed anything. -#}
 {% macro _store_rule_seed(node, table) %}
     {% set stored = dqrun._read_rule_table(node) %}

@@ -1,0 +1,87 @@
+{#- The cells of the rules that judge a batch. It notes on the batch how many were left out, and why. -#}
+{% macro _rules_for(batch, tables, feeds={}) %}
+    {% set assigned = dqrun._assignments(tables, batch.data_source) %}
+    {% set cells = dqrun._select_rules(batch, assigned.cells, feeds, assigned.faults) %}
+    {% do dqrun._raise_faults(assigned.faults) %}
+    {% if not cells %}{% do dqrun._fail(dqrun._no_active_rule(batch)) %}{% endif %}
+    {#- One spelling in the ledger, whichever letter case the caller used. -#}
+    {% do batch.update(data_source=cells[0].data_quality_data_source_code) %}
+    {{ return(cells) }}
+{% endmacro %}
+
+{% macro _select_rules(batch, cells, feeds, faults, seen=none) %}
+    {% set at_pre_stage = cells | selectattr('rule_process_step_code', 'eq', 'PRE_STAGE') | list %}
+    {% set at_post_stage = cells | selectattr('rule_process_step_code', 'eq', 'POST_STAGE') | list %}
+    {% set picked = dqrun._pick_by_table(batch, at_post_stage, feeds, faults, seen) %}
+    {% set left_out = {
+        'for another table': at_post_stage | length - picked | length,
+        'at PRE_STAGE, which only a feed has': 0 if batch.kind == 'FEED' else at_pre_stage | length,
+    } %}
+    {% set reasons = [] %}
+    {% for reason, count in left_out.items() if count %}{% do reasons.append(count ~ ' ' ~ reason) %}{% endfor %}
+    {% do batch.update(rules_left_out=left_out.values() | sum, left_out_reason=reasons | join('; ') or none) %}
+    {{ return((at_pre_stage if batch.kind == 'FEED' else []) + picked) }}
+{% endmacro %}
+
+{% macro _no_active_rule(batch) %}
+    {{ return('Data source "' ~ batch.data_source ~ '" has no active rule for ' ~ batch.table_name
+        ~ (' (left out: ' ~ batch.left_out_reason ~ ')' if batch.left_out_reason else '') ~ ', so nothing would be checked. '
+        ~ 'Add a row to data_quality_rule_execute with this data_quality_data_source_code and status A.') }}
+{% endmacro %}
+
+{#- table_name picks among the tables of a data source that has several, and is otherwise only a label.
+    `seen` are its tables that are declared nowhere; by default the ledger is asked. -#}
+{% macro _pick_by_table(batch, cells, feeds, faults, seen=none) %}
+    {% set own = [batch.table_name, batch.model_name, batch.feed_name] | select | map('lower') | list %}
+    {% set named = cells | map(attribute='table_name') | select | map('lower') | unique | list %}
+    {% if not named | reject('in', own) | list %}{{ return(cells) }}{% endif %}
+
+    {% set declared = dqrun._declared_tables(batch.data_source, feeds) %}
+    {% set declared_names = declared | sum(start=[]) %}
+    {#- Plain dbt does not know the feeds, and nothing declares a checked table, but the ledger has seen them. -#}
+    {% set seen = seen if seen is not none else [] if dqrun._stored_format() is none else dqrun._query(
+        'select distinct lower(table_name) as name from ' ~ dqrun._ledger('batch')
+        ~ ' where lower(data_source) = lower(' ~ dqrun.literal(batch.data_source) ~ ')'
+    ) | map(attribute='name') | list %}
+    {% set is_named = named | select('in', own) | list | length > 0 %}
+    {% set picked = [] %}
+    {% for rule in cells %}
+        {% set name = (rule.table_name or own[0]).lower() %}
+        {% set checks_a_copy = batch.kind == 'CHECK' and not is_named and declared | length == 1 and name in declared_names %}
+        {% if name in own or checks_a_copy %}
+            {% do picked.append(rule) %}
+        {% elif name in declared_names or name in seen or (batch.kind == 'CHECK' and is_named) %}
+            {#- For another table. -#}
+        {% elif declared | length > 1 %}
+            {% do faults.append(dqrun._unknown_table_fault(rule, declared)) %}
+        {% else %}
+            {% do picked.append(rule) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(picked) }}
+{% endmacro %}
+
+{% macro _unknown_table_fault(cells, declared) %}
+    {{ return({'rule_id': cells.data_quality_rule_id, 'at': cells.get('_at'),
+        'message': 'Rule ' ~ cells.data_quality_rule_id ~ ' (' ~ cells.rule_name ~ '), table_name: data source '
+            ~ cells.data_quality_data_source_code ~ ' has no table "' ~ cells.table_name ~ '". Use one of '
+            ~ declared | map('first') | join(', ') ~ ', or leave it blank for each of them.'}) }}
+{% endmacro %}
+
+{#- The lower-case names by which each gate and feed of a data source is known. -#}
+{% macro _declared_tables(data_source, feeds) %}
+    {% set tables = {} %}
+    {% for node in dqrun._gate_nodes() if node.config.meta.dqrun.data_source | lower == data_source | lower %}
+        {% do tables.setdefault(node.alias | lower, [node.alias | lower]).append(node.name | lower) %}
+    {% endfor %}
+    {% for name, feed in feeds.items() if feed.data_source | lower == data_source | lower %}
+        {% do tables.setdefault(feed.table | lower, [feed.table | lower]).append(name) %}
+    {% endfor %}
+    {{ return(tables.values() | list) }}
+{% endmacro %}
+
+{% macro _gate_nodes() %}
+    {% set gates = [] %}
+    {% for node in graph.nodes.values() if node['config'].get('materialized') == 'dq_gate' %}{% do gates.append(node) %}{% endfor %}
+    {{ return(gates) }}
+{% endmacro %}
