@@ -56,7 +56,7 @@
             status != 'A' and 'rule_execute_status_code is "' ~ status ~ '". Use A (active) or I (inactive).',
             not identity[0] and 'data_quality_data_source_code is blank. Name the data source that the rule is for.',
             (not id or (rules is not none and id not in rules)) and 'data_quality_rule has no rule with this id. Add the rule, or correct the id.',
-            step not in ('PRE_STAGE', 'POST_STAGE') and 'rule_process_step_code is "' ~ step ~ '". Use PRE_STAGE or POST_STAGE.',
+            step not in ('PRE_STAGE', 'POST_STAGE') and 'rule_process_step_code is "' ~ (row.rule_process_step_code or '') ~ '". Use PRE_STAGE or POST_STAGE.',
             identity in seen and 'it is listed twice for this data source and step. Remove the duplicate.',
         ] | select | list %}
         {% for problem in problems %}

@@ -92,6 +92,7 @@ def test_a_broken_file_does_not_hide_the_faults_of_the_others(duckdb_project):
     project.write(EXECUTE, "")
     assert_findings(project.dqrun("lint", "--json").json["faults"], [no_yaml, no_bound, (EXECUTE, 1, "no header")])
 
+    project.rules()
     project.write(RULES, sound_seed.replace("rule 1", "règle").encode("cp1252"))
     result = project.dqrun("lint")
     assert result.status == 2
