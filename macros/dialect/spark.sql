@@ -23,23 +23,31 @@
 {% endmacro %}
 
 {% macro spark__dq_describe(relation) %}
+    {% set standard_names = {'timestamp': 'timestamp with time zone', 'int': 'integer'} %}
     {% set columns = [] %}
     {% for row in dqrun._spark_description(relation) %}
         {#- Partitioning and table details follow the columns, under headings that have no type. -#}
         {% if not row.data_type %}{{ return(columns) }}{% endif %}
-        {% do columns.append({'name': row.col_name, 'type': 'timestamp with time zone' if row.data_type == 'timestamp' else row.data_type}) %}
+        {% do columns.append({'name': row.col_name, 'type': standard_names.get(row.data_type, row.data_type)}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
 
 {#- Existence is asked first because PySpark prints a stack trace for each failed statement, even one that is caught. -#}
 {% macro _spark_description(relation, extended=false) %}
-    {% if not modules.re.fullmatch('\\w+[.]\\w+', relation.schema ~ '.' ~ relation.identifier, modules.re.ASCII)
-        or not dqrun._query('show schemas like ' ~ dqrun.literal(relation.schema))
-        or not dqrun._query('show tables in ' ~ relation.schema ~ ' like ' ~ dqrun.literal(relation.identifier)) %}
+    {% set statement = 'describe table ' ~ ('extended ' if extended else '') ~ relation %}
+    {% if not modules.re.fullmatch('(\\w+[.])+\\w+', relation.schema ~ '.' ~ relation.identifier, modules.re.ASCII)
+        or modules.re.search('(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND', dqrun._spark_error(statement) or '') %}
         {{ return([]) }}
     {% endif %}
-    {{ return(dqrun._query('describe table ' ~ ('extended ' if extended else '') ~ relation)) }}
+    {{ return(dqrun._query(statement)) }}
+{% endmacro %}
+
+{#- Why a statement would not run, or none. `explain` returns an error instead of raising it. -#}
+{% macro _spark_error(statement) %}
+    {% set plan = dqrun._query('explain ' ~ statement) | map(attribute='plan') | select | join('\n') %}
+    {% set lines = plan.splitlines() | map('trim') | select | list %}
+    {{ return(lines[1].split(' SQLSTATE')[0] if lines[0].startswith('Error occurred') else none) }}
 {% endmacro %}
 
 {% macro spark__dq_as_utc(sql) %}
@@ -71,12 +79,10 @@
 {% endmacro %}
 
 {% macro spark__dq_sql_errors(selects) %}
-    {#- `explain` returns an error instead of raising it, and `execute immediate` brings syntax errors under that too. -#}
     {% set errors = {} %}
     {% for select in selects | unique(case_sensitive=true) %}
-        {% set plan = dqrun._query('explain execute immediate ' ~ dqrun.literal(select)) | map(attribute='plan') | select | join('\n') %}
-        {% set lines = plan.splitlines() | map('trim') | select | list %}
-        {% do errors.update({select: lines[1].split(' SQLSTATE')[0] if lines[0].startswith('Error occurred') else none}) %}
+        {#- As a literal, so that a syntax error is not one of the outer statement. -#}
+        {% do errors.update({select: dqrun._spark_error('execute immediate ' ~ dqrun.literal(select))}) %}
     {% endfor %}
     {% set messages = [] %}
     {% for select in selects %}{% do messages.append(errors[select]) %}{% endfor %}
