@@ -13,7 +13,8 @@
     {% set measured = dqrun._work_table(batch, 'statistics') %}
     {#- Five measures of each must fit in PostgreSQL's 1,600 columns. -#}
     {% for columns in scope.columns | batch(150) %}
-        {% set with_groups = groups and loop.first %}
+        {#- On no rows, Spark gives no row even for the empty grouping set. -#}
+        {% set with_groups = groups and loop.first and scope.row_count %}
         {% set sql -%}
 select
     {{ 'grouping(' ~ groups[0].sql ~ ') = 1' if with_groups else 'true' }} as is_table,

@@ -2,7 +2,7 @@
     control.<Field> its value. The cell is never rendered as Jinja. -#}
 {% macro _trusted_condition(rule, cell) %}
     {% set tokens = modules.re.findall(
-        "(?is)'(?:[^']|'')*'" ~ '|"[^"]*"|--[^\\n]*|/[*].*?[*]/|control[.]\\w+|\\w+|.', rule[cell].rstrip('; \n')
+        "(?is)'(?:[^']|'')*'" ~ '|"(?:[^"]|"")*"|`[^`]*`|--[^\\n]*|/[*].*?[*]/|control[.]\\w+|\\w+|.', rule[cell].rstrip('; \n')
     ) %}
     {% set sql = [] %}
     {% set nesting = namespace(depth=0, lowest=0) %}
@@ -13,6 +13,9 @@
             {% do sql.append("date '" ~ rule.scope.processing_date ~ "'") %}
         {% elif token[:8].lower() == 'control.' %}
             {% do sql.append(dqrun._control_literal(rule, cell, token[8:])) %}
+        {% elif token[0] == '"' and token[1:] %}
+            {#- Spark would read a name in double quotes as text, which is never NULL. -#}
+            {% do sql.append(dqrun._identifier(token[1:-1].replace('""', '"'))) %}
         {% else %}
             {% set nesting.depth = nesting.depth + (token == '(') - (token == ')') %}
             {% set nesting.lowest = [nesting.lowest, nesting.depth] | min %}

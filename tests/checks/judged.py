@@ -3,13 +3,6 @@
 from collections import defaultdict
 
 
-def table(project, name, columns, rows):
-    """`columns` may use {text} and {double}, and double quotes around names."""
-    is_spark = project.engine == "spark"
-    columns = columns.format(text=project.warehouse.text, double="double" if is_spark else "double precision")
-    project.table(name, columns.replace('"', "`") if is_spark else columns, rows)
-
-
 def check(project, *arguments, relation="main.t", source="test"):
     result = project.dqrun("check", source, relation, "--json", *arguments)
     assert result.status in (0, 1), result.text

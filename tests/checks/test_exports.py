@@ -1,7 +1,7 @@
 """`dqrun export`, and the macros dqrun.flags and dqrun.pivot."""
 
 import pyarrow.parquet
-from checks.judged import check, table
+from checks.judged import check
 from support.project import rule
 
 RULES = [
@@ -44,7 +44,7 @@ def test_a_feed_batch_while_held_and_once_published(project):
 
 
 def test_a_gate_batch_for_as_long_as_its_rows_are_kept(project):
-    table(project, "t", "id integer, name {text}, amount integer", [(1, "=1+1", 5), (2, "a#b", -2), (3, None, 0)])
+    project.table("t", "id integer, name text, amount integer", [(1, "=1+1", 5), (2, "a#b", -2), (3, None, 0)])
     project.write("models/test.sql", "{{ dqrun.gate(key='id') }} select * from main.t")
     project.rules(*RULES)
 
@@ -72,7 +72,7 @@ def test_a_gate_batch_for_as_long_as_its_rows_are_kept(project):
 
 def test_a_checked_table_until_it_changes(duckdb_project):
     project = duckdb_project
-    table(project, "t", "id integer, name {text}, amount integer", [(1, "=1+1", 5), (2, "a#b", -2), (3, None, 0)])
+    project.table("t", "id integer, name text, amount integer", [(1, "=1+1", 5), (2, "a#b", -2), (3, None, 0)])
     project.rules(*RULES, rule("row_count", min=1))
     batch_id = check(project, "--key", "id").batch["batch_id"]
     assert exported(project, batch_id) == ["id,name,amount", *ANNOTATED]
@@ -84,7 +84,7 @@ def test_a_checked_table_until_it_changes(duckdb_project):
 
 
 def test_flags_and_pivot_in_models(project):
-    table(project, "t", 'id integer, "Full Name" {text}, paid boolean', [(1, "it's", True), (2, None, None)])
+    project.table("t", 'id integer, "Full Name" text, paid boolean', [(1, "it's", True), (2, None, None)])
     project.rules(
         rule("not_null", "full name"),
         rule("references", "id", value="known.id", row_filter="paid"),

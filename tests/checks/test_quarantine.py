@@ -1,6 +1,6 @@
 """DROP rules: received = published + quarantined + rejected."""
 
-from checks.judged import check, table
+from checks.judged import check
 from support.project import rule
 
 FEED = {"files": "landing/*.csv", "columns": {"id": "integer", "name": "text"}}
@@ -39,7 +39,7 @@ def test_a_missed_threshold_holds_and_an_override_leaves_the_rows_in_quarantine(
 
 def test_a_gate_keeps_copies_of_a_row_apart_and_check_moves_nothing(project):
     rows = [(1, "a"), (1, "a"), (2, None), (4, None), (3, "c")]
-    table(project, "t", "id integer, name {text}", rows)
+    project.table("t", "id integer, name text", rows)
     project.rules(*DROPS, rule("unique", "id", value="keep_first", type="DROP"))
     assert check(project).counts == {1: ("P", 4, 1), 2: ("P", 3, 2), 3: ("P", 4, 1)}
     assert project.sql("select count(*) from main.t") == [(5,)]

@@ -3,18 +3,17 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from checks.judged import check, failing_ids, numbers, stored, summary, table
+from checks.judged import check, failing_ids, numbers, stored, summary
 from support.project import rule
 
 AWKWARD_TEXT = "Joe's \\ {{ 1 + 1 }} %s\nsecond line"
 
 
 def test_nulls_lists_filters_regexes_and_awkward_names(project):
-    table(
-        project,
+    project.table(
         "t",
-        "id integer, a integer, b integer, letter {text}, k integer, country {text}, phone {text}, yr {text}, "
-        'code {text}, status {text}, "Customer Name" {text}, "Ääkkönen" {text}, "order" integer',
+        "id integer, a integer, b integer, letter text, k integer, country text, phone text, yr text, "
+        'code text, status text, "Customer Name" text, "Ääkkönen" text, "order" integer',
         [
             (1, 1, 2, "A", 1, "US", "555", "2024", "007", "X", "Joe's", "ä", 1),
             (2, 3, None, None, None, "FR", None, "dddd", "7", "Y", AWKWARD_TEXT, None, 2),
@@ -33,6 +32,7 @@ def test_nulls_lists_filters_regexes_and_awkward_names(project):
         (rule("not_null", "Ääkkönen"), [2], 2),
         (rule("between", "order", max=2), [3], 2),
         (rule("expression", value="status <> 'X'"), [1], 2),
+        (rule("expression", value='"Ääkkönen" is not null'), [2], 2),
         (rule("in_set", "code", value="007"), [2], 2),
         (rule("not_in_set", "Customer Name", value="Joe's"), [1], 2),
     ]
@@ -70,7 +70,7 @@ def test_quarantine_agrees_with_the_summary_and_a_reason_is_stored_unchanged(pro
 
 def test_empty_tables(project):
     for name in ("t", "other"):
-        table(project, name, "id integer, loaded timestamp", [])
+        project.table(name, "id integer, loaded timestamp", [])
     project.rules(
         rule("freshness", "loaded", max="1h"),
         rule("freshness", "loaded", max="1h", group_by="id"),
@@ -117,17 +117,13 @@ def test_the_cap_limits_what_is_stored_and_not_the_count(project):
 
 def test_freshness_ignores_the_session_time_zone(project, monkeypatch):
     monkeypatch.setenv("PGTZ", "Asia/Tokyo")
-    tokyo = {
-        "duckdb": {"settings": {"TimeZone": "Asia/Tokyo"}},
-        "spark": {"server_side_parameters": {"spark.sql.session.timeZone": "Asia/Tokyo"}},
-    }
-    output = project.warehouse.output() | tokyo.get(project.engine, {})
+    tokyo = {"settings": {"TimeZone": "Asia/Tokyo"}} if project.engine == "duckdb" else {}
+    output = project.warehouse.output() | tokyo
     project.write_yaml("profiles.yml", {"invoices": {"target": "dev", "outputs": {"dev": output}}})
-    plain, zoned = ("timestamp_ntz", "timestamp") if project.engine == "spark" else ("timestamp", "timestamptz")
     loaded = f"{datetime.now(UTC) - timedelta(minutes=30):%Y-%m-%d %H:%M:%S}"
     project.sql(
-        f"create table main.t as select cast('{loaded}' as {plain}) as plain, "
-        f"cast('{loaded}+00:00' as {zoned}) as zoned"
+        f"create table main.t as select cast('{loaded}' as timestamp) as plain, "
+        f"cast('{loaded}+00:00' as timestamptz) as zoned"
     )
     project.rules(*(rule("freshness", column, max=age) for age in ("1h", "20m") for column in ("plain", "zoned")))
     assert summary(project, check(project), "verdict, actual_value") == {

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from checks import oracle
-from checks.judged import check, failing_ids, table
+from checks.judged import check, failing_ids
 from support.project import rule
 
 WORDS = ["", " ", "\t\n", "\u00a0", "\u3000", "a", "A", "b", "Z", "ab", "abc", "abc\n", "abd", "a|b", "ä", "Ä", "äö"]
@@ -19,14 +19,14 @@ DAYS += ["0000-01-01", "2024-13-01", "31/12/2024", "29/02/2023", "31-12-24", "ep
 ADDRESSES = ["1.2.3.4", "255.255.255.255", "256.1.1.1", "01.2.3.4", "1.2.3", "1.2.3.4\n", "1a2b3c4", "", "٣.1.1.1"]
 NOON, NEXT_DAY = datetime(2024, 1, 31, 12), datetime(2024, 2, 1)
 COLUMNS = {
-    "word {text}": WORDS,
-    "numeral {text}": NUMERALS,
-    "day_text {text}": DAYS,
-    "address {text}": ADDRESSES,
-    "block {text}": ["x", "y", ""],
+    "word text": WORDS,
+    "numeral text": NUMERALS,
+    "day_text text": DAYS,
+    "address text": ADDRESSES,
+    "block text": ["x", "y", ""],
     "whole bigint": [-(2**63), -1, 0, 1, 2, 9, 10, 11, 2**53, 2**53 + 1, 2**63 - 1],
     "amount decimal(10,2)": [Decimal(each) for each in ["-0.01", "0", "0.1", "9.99", "10", "10.01", "25", "400"]],
-    "ratio {double}": [0.0, 0.1, 0.30000000000000004, 0.3, -1e300, float("inf"), float("-inf"), float("nan")],
+    "ratio double precision": [0.0, 0.1, 0.30000000000000004, 0.3, -1e300, float("inf"), float("-inf"), float("nan")],
     "due date": [date(2023, 12, 31), date(2024, 1, 1), date(2024, 1, 31), date(2024, 2, 1)],
     "moment timestamp": [datetime(2024, 1, 1), NOON, datetime(2024, 1, 31, 23, 59, 59, 999999), NEXT_DAY],
     "flag boolean": [True, False],
@@ -142,8 +142,8 @@ def test_row_checks_agree_with_the_oracle(project):
         column = [*values, *[None] * 12, *chance.choices(values, k=120)][:120] if len(values) < 100 else None
         columns.append(chance.sample(column, 120) if column else chance.choices([*values, None, None], k=120))
     rows = [dict(zip(NAMES, values, strict=True)) for values in zip(*columns, strict=True)]
-    table(project, "t", ", ".join(["id integer", *COLUMNS]), [tuple(row.values()) for row in chance.sample(rows, 120)])
-    table(project, "parents", "name {text}, code integer", PARENTS)
+    project.table("t", ", ".join(["id integer", *COLUMNS]), [tuple(row.values()) for row in chance.sample(rows, 120)])
+    project.table("parents", "name text, code integer", PARENTS)
 
     rules, expected = [], []
     for cells, meets in row_cases():
@@ -189,7 +189,7 @@ FORMATS = {
 def test_formats(project):
     cases = [(name, text, text in bad) for name, (good, bad) in FORMATS.items() for text in [*good, *bad, ""]]
     rows = [(key, name, text) for key, (name, text, _) in enumerate(cases)]
-    table(project, "t", "id integer, kind {text}, word {text}", rows)
+    project.table("t", "id integer, kind text, word text", rows)
     project.rules(*(rule("format", "word", value=name, row_filter=f"kind = '{name}'") for name in FORMATS))
     assert failing_ids(project, check(project, "--key", "id")) == {
         number: [key for key, (kind, text, is_bad) in enumerate(cases) if kind == name and (is_bad or not text)]

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from checks.judged import check, failing_ids, table
+from checks.judged import check, failing_ids
 from support.project import rule
 
 RECORDER = """
@@ -21,7 +21,7 @@ def python(code, *arguments, **settings):
 
 def test_one_process_a_rule_gets_the_rows_in_scope(project):
     rows = [(3, 'bad, "ä"\nline'), (1, "fine"), (2, None), (4, "")]
-    table(project, "t", "id integer, name {text}", rows)
+    project.table("t", "id integer, name text", rows)
     project.write("recorder.py", RECORDER)
     project.settings(scripts={"judge": {"command": [sys.executable, "recorder.py", "$HOME; *"]}})
     project.rules(
@@ -57,7 +57,7 @@ def test_one_process_a_rule_gets_the_rows_in_scope(project):
 )
 def test_a_faulty_script_is_an_error(duckdb_project, script, words):
     project = duckdb_project
-    table(project, "t", "id integer", [(1,), (2,)])
+    project.table("t", "id integer", [(1,), (2,)])
     project.settings(scripts={"judge": script})
     project.rules(rule("script", "id", value="judge", type="PASSIVE"))
     result = project.dqrun("check", "test", "main.t")

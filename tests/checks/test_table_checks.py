@@ -3,10 +3,11 @@
 from datetime import date, datetime
 from decimal import Decimal
 
-from checks.judged import check, failing_ids, numbers, stored, summary, table
+from checks.judged import check, failing_ids, numbers, stored, summary
 from support.project import rule
 
-COLUMNS = "id integer, region {text}, amount decimal(10,2), ratio {double}, odd {double}, due date, moment timestamp"
+COLUMNS = "id integer, region text, amount decimal(10,2), ratio double precision, odd double precision, "
+COLUMNS += "due date, moment timestamp"
 NOON = datetime(2024, 1, 31, 12)
 ROWS = [
     (1, "north", Decimal("0.10"), 0.1, 1.0, date(2024, 1, 1), NOON),
@@ -17,10 +18,10 @@ ROWS = [
 
 
 def test_each_table_check(project):
-    table(project, "t", COLUMNS, ROWS)
-    table(project, "twin", COLUMNS, ROWS[::-1])
-    table(project, "edited", COLUMNS, [ROWS[0], ROWS[0], (2, "east", *ROWS[1][2:]), ROWS[2], (10, *ROWS[3][1:])])
-    table(project, "totals", "total decimal(12,2), row_total integer", [(Decimal("12345678.40"), 5)])
+    project.table("t", COLUMNS, ROWS)
+    project.table("twin", COLUMNS, ROWS[::-1])
+    project.table("edited", COLUMNS, [ROWS[0], ROWS[0], (2, "east", *ROWS[1][2:]), ROWS[2], (10, *ROWS[3][1:])])
+    project.table("totals", "total decimal(12,2), row_total integer", [(Decimal("12345678.40"), 5)])
     north = "region = 'north'"
     cases = [
         (rule("row_count", value=4), 1, 0, "4"),
@@ -105,8 +106,8 @@ def test_row_counts_are_compared_with_accepted_batches(project):
 def test_a_history_relation_and_the_processing_date(project):
     day, other_day = date(2024, 5, 1), date(2024, 5, 2)
     rows = [(1, "a", 12, day), (2, "a", 13, day), (3, "new", 999, day), (4, "flat", 6, day), (5, "a", 99, other_day)]
-    table(project, "t", "id integer, product {text}, amount integer, due date", rows)
-    table(project, "history", "product {text}, amount integer", [("a", 8), ("a", 12), ("flat", 5), ("flat", 5)])
+    project.table("t", "id integer, product text, amount integer, due date", rows)
+    project.table("history", "product text, amount integer", [("a", 8), ("a", 12), ("flat", 5), ("flat", 5)])
     project.rules(
         rule("zscore", "amount", max=1, value="main.history", group_by="product", row_filter="due = dq_date"),
         rule("robust_zscore", "amount", max="1.02", value="main.history", group_by="product"),
@@ -118,8 +119,8 @@ def test_a_history_relation_and_the_processing_date(project):
 
 
 def test_statistics(project):
-    table(project, "t", COLUMNS, ROWS)
-    table(project, "nothing", COLUMNS, [])
+    project.table("t", COLUMNS, ROWS)
+    project.table("nothing", COLUMNS, [])
     project.rules(rule("not_null", "id"))
 
     def statistics(result):

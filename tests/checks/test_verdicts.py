@@ -3,12 +3,12 @@
 import operator
 from itertools import product
 
-from checks.judged import check, stored, table
+from checks.judged import check, stored
 from support.project import rule
 
 
 def test_every_operator_letter_write_mode_and_level(project):
-    table(project, "t", "id integer, name {text}", [(1, "a"), (2, "b"), (3, "c"), (4, None)])
+    project.table("t", "id integer, name text", [(1, "a"), (2, "b"), (3, "c"), (4, None)])
     verdicts = list(product(["EQ", "NE", "GE", "GT", "LE", "LT"], "PF", ["74.999999999", "75", "75.000000001"]))
     writes = list(product(["COLUMN", "TABLE", "FILE"], "PFE", [75, 100]))
     project.rules(
@@ -32,7 +32,7 @@ def test_every_operator_letter_write_mode_and_level(project):
 
 def test_inactive_rules_and_one_rule_for_several_data_sources(duckdb_project):
     project = duckdb_project
-    table(project, "t", "id integer, name {text}", [(1, "a"), (2, None)])
+    project.table("t", "id integer, name text", [(1, "a"), (2, None)])
     project.rules(rule("not_null", "name"), rule("row_count", value=9), rule("unique", "id"))
     project.write(
         "seeds/data_quality_rule_execute.csv",
@@ -50,7 +50,7 @@ def test_inactive_rules_and_one_rule_for_several_data_sources(duckdb_project):
 
 def test_more_row_rules_do_not_read_the_table_more(project):
     """The view counts each row that is read from it."""
-    table(project, "base", "id integer, name {text}", [(number, "a") for number in range(10)])
+    project.table("base", "id integer, name text", [(number, "a") for number in range(10)])
     project.sql("create sequence main.reads")
     project.sql("create view main.t as select * from main.base where nextval('main.reads') + id > 0")
 

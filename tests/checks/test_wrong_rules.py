@@ -1,9 +1,9 @@
 """A rule that cannot be judged is an error that names it and its cell, and records nothing."""
 
-from checks.judged import check, failing_ids, stored, table
+from checks.judged import check, failing_ids, stored
 from support.project import rule
 
-COLUMNS = "id integer, name {text}, due date, amount decimal(10,2)"
+COLUMNS = "id integer, name text, due date, amount decimal(10,2)"
 OWN_CHECKS = """
 {% macro dq_check_multiple_of(column, rule) %}
     {{ column }} % {{ dqrun.value(rule, 'check_value') }} = 0 -- ends in a comment
@@ -41,6 +41,7 @@ WRONG = [
     (rule("references", "id", value="main.gone.id"), "check_value", "no relation"),
     (rule("references", "id|name", value="id"), "check_value", "as many columns"),
     (rule("zscore", "name", max=3), "data_name", "needs a number"),
+    (rule("zscore", "id", max=3, value="main.history", group_by="due"), "group_by", "same type"),
     (rule("expression", value="id + 1"), "check_value", "true or false"),
     (rule("expression", value="id > 0) or (true"), "check_value", "parenthesis"),
     (rule("expression", value="sum(id) > 0"), "check_value", "does not run"),
@@ -57,7 +58,8 @@ WRONG = [
 
 
 def test_every_wrong_argument_is_named_in_one_run(project):
-    table(project, "t", COLUMNS, [])
+    project.table("t", COLUMNS, [])
+    project.table("history", "id integer, due timestamp", [])
     project.write("macros/own_checks.sql", OWN_CHECKS)
     project.rules(*(cells for cells, _, _ in WRONG))
     result = project.dqrun("check", "test", "main.t")
@@ -73,8 +75,17 @@ def test_every_wrong_argument_is_named_in_one_run(project):
     assert project.sql("select count(*) from main_dq.data_quality_rule_summary") == [(0,)]
 
 
+def test_bounds_of_a_type_that_only_the_warehouse_knows(postgres_project):
+    project = postgres_project
+    project.table("t", "id integer, opens time", [(1, "08:00"), (2, "10:30")])
+    project.rules(rule("between", "opens", min="9:00"))
+    assert failing_ids(project, check(project, "--key", "id")) == {1: [1]}
+    project.rules(rule("between", "opens", min="9:00", max="teatime"))
+    assert "Rule 1 (rule 1), max_value: " in project.dqrun("check", "test", "main.t").text
+
+
 def test_own_checks(project):
-    table(project, "t", "id integer, name {text}", [(2, "it's \\ ok"), (3, "its"), (4, None)])
+    project.table("t", "id integer, name text", [(2, "it's \\ ok"), (3, "its"), (4, None)])
     project.write("macros/own_checks.sql", OWN_CHECKS)
     project.rules(
         rule("multiple_of", "id", value=2),
@@ -88,7 +99,7 @@ def test_own_checks(project):
 
 
 def test_a_rule_whose_sql_fails_on_one_row_is_named(project):
-    table(project, "t", "id integer, name {text}", [(1, "1"), (2, "two")])
+    project.table("t", "id integer, name text", [(1, "1"), (2, "two")])
     good = rule("not_null", "id")
     project.rules(good, good, rule("expression", value="cast(name as integer) > 0"), good, rule("row_count", min=1))
     result = project.dqrun("check", "test", "main.t")
@@ -100,7 +111,7 @@ def test_a_rule_whose_sql_fails_on_one_row_is_named(project):
 
 def test_fuzzy_unique_refuses_what_is_past_its_limits(duckdb_project):
     project = duckdb_project
-    table(project, "t", "id integer, name {text}", [(1, "a"), (2, "b"), (3, "c" * 256)])
+    project.table("t", "id integer, name text", [(1, "a"), (2, "b"), (3, "c" * 256)])
     project.rules(
         rule("fuzzy_unique", "name", max=1, row_filter="id < 3"), rule("fuzzy_unique", "name", max=1, group_by="id")
     )

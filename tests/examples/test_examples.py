@@ -5,6 +5,8 @@ from statistics import mean, stdev
 import pytest
 from checks.judged import check, failing_ids, stored, summary
 
+TEXT = {"duckdb": "varchar", "postgres": "text", "spark": "string"}
+
 
 def test_entities(project):
     project.use_example("entities")
@@ -23,7 +25,7 @@ def test_entities(project):
         ["7"],
     ]
     actual = summary(project, result, "actual_value")
-    text = "varchar" if project.engine == "duckdb" else "text"
+    text = TEXT[project.engine]
     assert [actual[6], actual[7], actual[8]] == [
         "8",
         "6: missing there; 7: missing there",
@@ -62,8 +64,8 @@ def test_retail_orders(project):
     ]
 
 
-def test_clients(duckdb_project):
-    project = duckdb_project.use_example("clients")
+def test_clients(project):
+    project.use_example("clients")
     assert project.dbt("build").status == 0
 
     def on(day, *arguments):
@@ -94,7 +96,7 @@ def test_clients(duckdb_project):
         "order by column_position"
     ) == [
         ("integer", 1244, 6, 1244, 1, "17", "69", pytest.approx(mean(ages)), pytest.approx(stdev(ages))),
-        ("varchar", 1244, 6, 0, 0, None, None, None, None),
+        (TEXT[project.engine], 1244, 6, 0, 0, None, None, None, None),
     ]
     groups = project.sql("select group_value, row_count from main_dq.data_quality_group_statistics")
     assert dict(groups) == {"retail": 725, "business": 340, "public": 179}

@@ -16,7 +16,7 @@
     {% if named and none not in named %}
         {% do rule.update(columns=named) %}
     {% else %}
-        {% set words = modules.re.findall("'[^']*'" ~ '|"[^"]*"|\\w+', condition.lower()) | map('trim', '"') | list %}
+        {% set words = modules.re.findall("'[^']*'" ~ '|"[^"]*"|`[^`]*`|\\w+', condition.lower()) | map('trim', '"`') | list %}
         {% set shown = [] %}
         {% for each in rule.scope.columns or [] if each.name.lower() in words %}
             {% do shown.append(dqrun.literal(each.name ~ '=') ~ ' || coalesce(' ~ each.text ~ ", 'NULL')") %}

@@ -39,7 +39,7 @@
     {% if scope.scripts is none or 'script' not in cells | map(attribute='check_name') | map('lower') %}{{ return(scope) }}{% endif %}
     {% set copy = dqrun._work_table(scope.batch, 'stage') %}
     {% do dqrun._drop_table(copy) %}
-    {% do dqrun._create_table_as(copy, 'select ' ~ scope.columns | map(attribute='sql') | join(', ') ~ ', row_number() over (order by '
+    {% do dqrun._create_table_as(copy, 'select ' ~ scope.stored_columns | reject('sameas', scope.line) | map(attribute='sql') | join(', ') ~ ', row_number() over (order by '
         ~ dqrun._order_by(scope.order or scope.columns[:1]) ~ ') as _dq_line from ' ~ scope.rows, durable=false) %}
     {% set key = scope.key | reject('sameas', scope.line) | map(attribute='name') | list %}
     {{ return(dqrun._scope(scope.batch, copy, dqrun._columns_of(copy), dict(scope, rows=copy, key=key, is_copy=true))) }}

@@ -12,6 +12,10 @@
     {% set history = dqrun._other_relation(rule, rule.check_value, may_be_missing=true) if rule.check_value else none %}
     {% set own = rule.columns + rule.groups %}
     {% set columns = dqrun._other_columns(rule, history, own | map(attribute='name') | list) if history else own %}
+    {#- Groups are matched by their text. One that is spelt otherwise there would have no baseline, and pass. -#}
+    {% for ours, theirs in zip(rule.groups, columns[1:]) if theirs and 'unknown' not in (ours.type, theirs.type) and not dqrun._has_type(ours, theirs.type) %}
+        {% do dqrun._fault(rule, 'group_by', ours.name ~ ' is ' ~ ours.type ~ ' here, but ' ~ theirs.type ~ ' in ' ~ history.name ~ '. Give both the same type.') %}
+    {% endfor %}
     {% if rule.faults or not columns %}{{ return('true') }}{% endif %}
 
     {% set double = dqrun._types().double %}
