@@ -64,8 +64,10 @@ def batch_notice(event: Event, story: Story, values: bool) -> Notice | None:
         findings.append(f"{len(rules) - len(failed)} of {len(rules)} {step + ' ' if step else ''}rules passed.")
     if values and step != "POST_STAGE":
         findings += [f"Rejected, line {each.line}: {_short(each.reason, 200)}" for each in batch.rejected_records]
-    commands = ["Next:", *(f"  {command}" for command in [story.show_command, *batch.next_commands[:-1]])]
-    for command in batch.next_commands[-1:]:
+    # What holds the batch after a step that passed has a notice of its own, with the commands for it.
+    next_commands = [] if event.state == "RUNNING" else batch.next_commands
+    commands = ["Next:", *(f"  {command}" for command in [story.show_command, *next_commands[:-1]])]
+    for command in next_commands[-1:]:
         commands += ["Or give it up:", f"  {command}"] if command.startswith("dqrun abandon") else [f"  {command}"]
     title = f"{batch.data_source}: {_short(batch.file_name or batch.table_name)} {headline}"
     return _notice(name, title, summary, findings, commands)

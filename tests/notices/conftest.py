@@ -20,13 +20,16 @@ class Endpoint:
 
     def __init__(self):
         self.status, self.answer, self.requests, self.accepted = 200, b"ok", [], []
-        self.closing = threading.Event()
+        self.closing, self.was_asked, self.may_answer = (threading.Event() for _ in range(3))
+        self.may_answer.set()
         endpoint = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
                 endpoint.requests.append((self.path, self.headers, body))
+                endpoint.was_asked.set()
+                endpoint.may_answer.wait()
                 if endpoint.status is None:
                     with suppress(OSError):
                         self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Endless: ")
@@ -62,6 +65,7 @@ class Endpoint:
 
     def close(self):
         self.closing.set()
+        self.may_answer.set()
         self.server.shutdown()
         self.server.server_close()
 

@@ -22,8 +22,9 @@ def test_a_held_file_from_landing_to_publication(project, endpoints, mailbox):
     held = project.dqrun("run", "--json")
     batch_id = held.batch["batch_id"]
     assert (held.status, held.err) == (1, "")
-    (first, _), (title, text) = everything.take()
+    (first, first_text), (title, text) = everything.take()
     assert (first, title) == (f"{FILE} passed PRE_STAGE", f"{FILE} is held at POST_STAGE")
+    assert first_text.endswith(f"2 of 2 PRE_STAGE rules passed.\n\nNext:\n  dqrun show {batch_id}")
     lines = text.splitlines()
     assert re.fullmatch(rf"Batch {batch_id}, target dev, \S+Z\. It is now HELD_POST_STAGE\.", lines[0])
     assert [line for line in lines[1:] if not line.startswith("  Expected: ")] == [

@@ -108,3 +108,23 @@ def test_wrong_settings_are_named_without_the_url(tmp_path, text, fault):
         load_settings(tmp_path)
     assert fault in str(raised.value)
     assert SECRET not in str(raised.value)
+
+
+def test_two_commands_at_once_send_a_notice_once(postgres_project, hook):
+    project = postgres_project
+    project.rules(rule("not_null", "id"))
+    project.table("things", "id integer", [(1,)])
+    project.dqrun("check", "test", "main.things")
+    project.settings(notify=[hook.entry()], lock_wait_seconds=0)
+    hook.may_answer.clear()
+
+    first = project.start("notify")
+    assert hook.was_asked.wait(300)
+    second = project.dqrun("check", "test", "main.things")
+    assert (second.status, "Another dqrun is working on the notices" in second.err) == (0, True)
+    assert len(hook.requests) == 1
+    hook.may_answer.set()
+    assert finish(first).status == 0
+
+    project.dqrun("notify")
+    assert len({text for _, text in hook.take()}) == len(hook.requests) == 2

@@ -26,29 +26,29 @@ class OpenSearch:
     def __init__(self, folder):
         home, port = find_home(), free_port()
         self.url, self.log = f"http://127.0.0.1:{port}", folder / "output"
-        for name in ("config", "tmp", "logs"):
-            (folder / name).mkdir()
-        shutil.copyfile(home / "config/log4j2.properties", folder / "config/log4j2.properties")
-        # The stock options, but for those that write into the installation, which this user may not own.
-        stock = (home / "config/jvm.options").read_text().splitlines()
-        options = [line for line in stock if not any(word in line for word in ("logs/", "-Xms", "-Xmx", "HeapDump"))]
-        (folder / "config/jvm.options").write_text(
-            "\n".join([*options, "-Xms512m", "-Xmx512m", "-XX:TieredStopAtLevel=1"])
+        # A copy, because it writes into its home, which this user may not own.
+        shutil.copytree(
+            home, folder, dirs_exist_ok=True, ignore=lambda at, _: ["data", "logs"] if Path(at) == home else []
         )
+        for name in ("tmp", "logs"):
+            (folder / name).mkdir(exist_ok=True)
         settings = {
             "discovery.type": "single-node",
             "network.host": "127.0.0.1",
             "http.port": port,
             "transport.port": free_port(),
-            "path.data": folder / "data",
-            "path.logs": folder / "logs",
             "cluster.routing.allocation.disk.threshold_enabled": "false",
         }
         if (home / "plugins/opensearch-security").exists():
             settings["plugins.security.disabled"] = "true"
         (folder / "config/opensearch.yml").write_text("".join(f"{name}: {value}\n" for name, value in settings.items()))
 
-        environment = os.environ | {"OPENSEARCH_PATH_CONF": folder / "config", "OPENSEARCH_TMPDIR": folder / "tmp"}
+        environment = os.environ | {
+            "OPENSEARCH_HOME": folder,
+            "OPENSEARCH_PATH_CONF": folder / "config",
+            "OPENSEARCH_TMPDIR": folder / "tmp",
+            "OPENSEARCH_JAVA_OPTS": "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1",
+        }
         conda_java = home.parents[1] / "lib/jvm"
         if conda_java.is_dir():
             environment["OPENSEARCH_JAVA_HOME"] = conda_java
@@ -60,7 +60,7 @@ class OpenSearch:
                 os.chown(path, user.pw_uid, user.pw_gid)
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [home / "bin/opensearch"], cwd=folder, env=environment, stdout=log, stderr=log, **as_user
+                [folder / "bin/opensearch"], cwd=folder, env=environment, stdout=log, stderr=log, **as_user
             )
 
     def wait_until_ready(self):
@@ -70,7 +70,7 @@ class OpenSearch:
                 if requests.get(f"{self.url}/_cluster/health?wait_for_status=yellow", timeout=60).ok:
                     return
             time.sleep(0.5)
-        raise RuntimeError("OpenSearch did not start:\n" + self.log.read_text()[-4000:])
+        raise RuntimeError("OpenSearch did not start:\n" + self.log.read_text()[-1500:])
 
     def ask(self, method, path, body=None):
         answer = requests.request(method, f"{self.url}/{path}", json=body, timeout=120)
