@@ -109,9 +109,8 @@ def test_chinook_publishes_unedited_and_a_damaged_copy_is_caught(duckdb_project)
 
     for name, (old, new) in damage.items():
         project.write(f"landing/{name}", (CHINOOK / name).read_text(encoding="utf-8").replace(old, new, 1))
-    resent = {"File is new": 1}
     assert [(b["state"], failed_rules(b)) for b in project.dqrun("run", "--json").json["batches"]] == [
-        ("PUBLISHED", resent | {"CustomerId is unique": 2, "FirstName is present": 1}),
+        ("PUBLISHED", {"CustomerId is unique": 2, "FirstName is present": 1}),
         ("HELD_PRE_STAGE", {"Layout (built in)": 1}),
-        ("PUBLISHED", resent | {"UnitPrice is in range": 1, "Quantity is in range": 1}),
+        ("PUBLISHED", {"UnitPrice is in range": 1, "Quantity is in range": 1}),
     ]

@@ -120,7 +120,7 @@ def _add_rules(
     )
     ids = count(present["highest_id"] + 1)
     rules, assignments = [], []
-    for cells in propose_rules(sample.rows, sample.row_count, key, is_feed=suggestion.feed is not None):
+    for cells in propose_rules(sample.rows, sample.row_count, key, (suggestion.feed or {}).get("files")):
         if (cells["check_name"], cells.get("data_name", "").lower()) not in present["checks"]:
             identity = {"data_quality_rule_id": str(next(ids))}
             step = {"rule_process_step_code": cells.pop("rule_process_step_code", "POST_STAGE")}
@@ -164,7 +164,12 @@ def _feed(files: str, key: str | None, layout: FileLayout) -> dict[str, Any]:
         name: {"type": column.type, "format": column.format} if column.format else column.type
         for name, column in layout.columns.items()
     }
-    feed = {"files": files, "format": layout.format.model_dump(exclude_defaults=True), "key": key, "columns": columns}
+    feed: dict[str, Any] = {
+        "files": files,
+        "format": layout.format.model_dump(exclude_defaults=True),
+        "key": key,
+        "columns": columns,
+    }
     if key and "|" in key:
         feed["key"] = [key]
     return {setting: value for setting, value in feed.items() if value}
