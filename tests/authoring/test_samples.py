@@ -90,6 +90,7 @@ def test_records_that_do_not_fit_are_mentioned(sample):
         ("", {}, "It is empty"),
         ("a,b\n", {}, "no rows"),
         ("1,x\n2,y\n", {}, "format.header: false"),
+        ("a,b\nx,y,z\nu,v,w\n", {}, "has 2 fields, and most rows have 3"),
         ("a,a\n1,2\n", {}, "repeated: a"),
         (b"a\n\xe9\n", {}, "Line 2 .* --format"),
         ("a\n1\n", {"encodng": "x"}, "encodng: is not a format setting"),

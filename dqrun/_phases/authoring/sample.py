@@ -27,7 +27,7 @@ from dqrun._phases.authoring.column_types import infer_columns
 SAMPLE_ROWS = 1_000_000
 _HEAD_LINES = 3 * MAX_LINES_ABOVE_HEADER
 _JSON_LINES_SEARCHED = 10_000
-_FORMAT_HINT = "Give suggest a format setting like this: --format '{encoding: cp1252}'"
+_FORMAT_HINT = "Give suggest such a setting as --format '{setting: value}'."
 
 
 @dataclass(frozen=True)
@@ -164,9 +164,15 @@ def _header(rows: list[list[str]], settings: Format) -> list[str]:
         raise FileFault("It is empty. Use a sample with some rows.")
     if settings.header is False:
         return [f"column_{position}" for position in range(1, width + 1)]
-    full_rows = [[cell.strip() for cell in row if cell.strip()] for row in rows if len(row) == width]
-    most = max(map(len, full_rows))
-    names = next(row for row in full_rows if len(row) * 2 > most or not most)
+    filled = [(len(row), [cell.strip() for cell in row if cell.strip()]) for row in rows]
+    most = max(len(cells) for fields, cells in filled if fields == width)
+    fields, names = next((fields, cells) for fields, cells in filled if len(cells) * 2 > most or not most)
+    if fields != width:
+        # Passing over it as a title would make a header of the first record.
+        raise FileFault(
+            f"The row that starts with {excerpt(''.join(names[:1]))} has {fields} fields, and most rows have {width}. "
+            "If it is the header, have the file corrected; if it is a title, set format.skip_lines."
+        )
     if value := next((name for name in names if re.fullmatch(r"(?!(19|20)\d\d$)[\d\s.,:/+-]+", name)), None):
         raise FileFault(
             f"Its first row has {excerpt(value)}, which is a value rather than a name. "
