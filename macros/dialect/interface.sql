@@ -48,6 +48,10 @@
 {% endmacro %}
 {% macro default__dq_edit_distance(left, right) %}{{ return('levenshtein(' ~ left ~ ', ' ~ right ~ ')') }}{% endmacro %}
 
+{#- The sum of a column of that kind, which may be beyond the column's own type. -#}
+{% macro _sum(sql, kind) %}{{ return(adapter.dispatch('dq_sum', 'dqrun')(sql, kind)) }}{% endmacro %}
+{% macro default__dq_sum(sql, kind) %}{{ return('sum(' ~ sql ~ ')') }}{% endmacro %}
+
 {#- The average of a column of that kind, good to at least nine decimals. -#}
 {% macro _average(sql, kind) %}{{ return(adapter.dispatch('dq_average', 'dqrun')(sql, kind)) }}{% endmacro %}
 {% macro default__dq_average(sql, kind) %}{{ return('avg(' ~ sql ~ ')') }}{% endmacro %}
@@ -73,6 +77,10 @@
 {% macro default__dq_create_table_as(relation, select, durable) %}
     {% do dqrun._execute('create table ' ~ relation ~ ' as\n' ~ select) %}
 {% endmacro %}
+
+{#- Drops a table even though views read it. -#}
+{% macro _drop_with_views(relation) %}{% do adapter.dispatch('dq_drop_with_views', 'dqrun')(relation) %}{% endmacro %}
+{% macro default__dq_drop_with_views(relation) %}{% do dqrun._execute(get_drop_sql(relation)) %}{% endmacro %}
 
 {% macro _add_column(relation, name, type) %}
     {% do adapter.dispatch('dq_add_column', 'dqrun')(relation, name, type) %}

@@ -1,4 +1,5 @@
-{#- Spark's expressions and catalog. How it stores rows is in spark_tables.sql. -#}
+{#- Spark's expressions and catalog. How it stores rows is in spark_tables.sql. dbt-spark turns ANSI mode off
+    where it can, so everything here gives the same answer with it on or off. -#}
 
 {% macro spark__dq_literals(values) %}
     {#- Spark replaces ${name} with a setting or an environment variable before it parses, even inside quotes. -#}
@@ -56,7 +57,8 @@
 {% endmacro %}
 
 {% macro spark__dq_as_text(sql, kind) %}
-    {% set text = 'cast(' ~ sql ~ ' as string)' %}
+    {#- Without ANSI mode, cast writes the decimal 0.000000000 as 0E-9, and try_cast does not. -#}
+    {% set text = ('try_cast(' if kind == 'decimal' else 'cast(') ~ sql ~ ' as string)' %}
     {% if kind != 'double' %}{{ return(text) }}{% endif %}
     {#- Java writes 1.0, 1.0E7 and 1.0E-7 where other warehouses write 1, 10000000 and 1e-07. -#}
     {% set plain = "regexp_replace(cast(cast(" ~ text ~ " as decimal(38, 21)) as string), '[.]?0+$', '')" %}
@@ -71,6 +73,11 @@
 
 {% macro spark__dq_hash_number(sql) %}
     {{ return('cast(conv(substr(md5(' ~ sql ~ '), 1, 15), 16, 10) as bigint)') }}
+{% endmacro %}
+
+{% macro spark__dq_sum(sql, kind) %}
+    {#- A sum of integers would wrap around at 64 bits. -#}
+    {{ return('sum(cast(' ~ sql ~ ' as decimal(20, 0)))' if kind == 'integer' else 'sum(' ~ sql ~ ')') }}
 {% endmacro %}
 
 {% macro spark__dq_average(sql, kind) %}

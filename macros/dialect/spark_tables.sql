@@ -55,6 +55,8 @@
     {% do dqrun._execute('create table ' ~ relation ~ ' using ' ~ dqrun._spark_file_format() ~ ' as\n' ~ select) %}
 {% endmacro %}
 
+{% macro spark__dq_drop_with_views(relation) %}{% do dqrun._drop_table(relation) %}{% endmacro %}
+
 {% macro spark__dq_widen_to_text(relation, column) %}
     {#- No format changes a column's type in place. The old table is dropped only once the new one has its name. -#}
     {% set widened = relation.replace_path(identifier=relation.identifier ~ '_widened') %}
