@@ -15,8 +15,9 @@ from dqrun._errors import DqrunError
 from dqrun._options import Options
 from dqrun._version import __version__
 from dqrun._warehouse.collector import collector_paused
+from dqrun._warehouse.quick_import import serializers_deferred
 
-with collector_paused():
+with collector_paused(), serializers_deferred():
     from dbt.adapters.contracts.connection import Connection, ConnectionState, Identifier
     from dbt.adapters.factory import FACTORY, reset_adapters
     from dbt.cli.main import dbtRunner
