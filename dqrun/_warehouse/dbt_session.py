@@ -112,7 +112,8 @@ class DbtSession:
     @staticmethod
     def message_of_macro(error: Exception) -> str | None:
         """What a macro said when it raised, without dbt's stack of macros. None for any other error."""
-        return error.msg if isinstance(error, CompilationError) else None
+        # dbt-spark raises a new error with the text of the old, which it leaves as the context.
+        return next((each.msg for each in (error, error.__context__) if isinstance(each, CompilationError)), None)
 
     def _invoke(self, arguments: list[str]) -> Any:
         with redirect_stdout(sys.stderr):
