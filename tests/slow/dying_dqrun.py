@@ -1,7 +1,7 @@
 """The real CLI, which sends itself a signal at a chosen moment: python dying_dqrun.py SIGNAL MOMENT ARGUMENTS...
 
-A moment is just before or after a commit, a rename or a bulk load. MOMENT is its number, counted from the first
-batch's start, or the name of a moment. Each one that is passed is named on standard error.
+A moment is just before or after a commit, a rename or a bulk load. MOMENT is its number, counted from when the
+feed's lock is taken, or the name of a moment. Each one that is passed is named on standard error.
 """
 
 import os
@@ -42,11 +42,14 @@ def watch(owner, method, name, applies=lambda *arguments: True):
 
 
 def recover_and_watch(run, feed, recover=_Run.recover):
-    for owner, name in ((Path, "rename"), (Path, "replace"), (Warehouse, "load")):
-        watch(owner, name, name)
+    for name in ("rename", "replace"):
+        watch(Path, name, name, lambda path, _: path.parent.name in ("landing", "outbox"))
+    watch(Warehouse, "load", "load")
     watch(SQLConnectionManager, "add_query", "commit", lambda _, sql, *rest: re.search(r"(?im)^commit\b", sql))
     recover(run, feed)
 
 
+# A test that was started in the background inherits SIGINT as ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 _Run.recover = recover_and_watch
 main(arguments)
