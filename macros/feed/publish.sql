@@ -47,6 +47,7 @@
 {#- An insert would round or cut values to fit other types. Returns whether the table exists. -#}
 {% macro _require_fitting_table(feed) %}
     {% set relation = dqrun._target_table(feed.table) %}
+    {% if feed.mode == 'merge' %}{% do dqrun._require_merge(relation) %}{% endif %}
     {% set node = dqrun._resolve_relation(target.schema ~ '.' ~ feed.table).node %}
     {% if node %}
         {% do dqrun._fail('Feed ' ~ feed.name ~ ' publishes to ' ~ relation ~ ', which the ' ~ node.resource_type ~ ' ' ~ node.name
