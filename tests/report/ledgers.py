@@ -87,12 +87,15 @@ def fill_year(project, feeds=20, days=365, rules=30):
         fingerprint="batch_id || 1", reason="'Ticket ' || md5(batch_id)", overridden_by="'steward'",
         overridden_at="started_at",
     )  # fmt: skip
+    # Rows for far more batches than can fit; a whole year of them would only make the test slow.
+    recent = "(select * from main_dq.dqrun_ledger_batch where processing_date > current_date - 60) as recent"
+    summaries = f"main_dq.dqrun_ledger_summary join {recent} using (batch_id)"
     insert(
-        project, "result", "main_dq.dqrun_ledger_summary, range(1, 26) as places(place) where place <= fail_count",
+        project, "result", f"{summaries}, range(1, 26) as places(place) where place <= fail_count",
         batch_id="batch_id", rule_id="rule_id", step="step", revision=1, result_number="place", outcome="'F'",
         row_identifier="hash(fingerprint, place) % 2000000", data_value="md5(fingerprint || place)",
     )  # fmt: skip
-    each = "main_dq.dqrun_ledger_batch, range(1, 26) as places(place)"
+    each = f"{recent}, range(1, 26) as places(place)"
     insert(
         project, "rejected", each,
         batch_id="batch_id", line_number="place", reason="'too few fields'", original_text="sha256(batch_id || place)",

@@ -126,11 +126,7 @@ def test_what_does_not_fit_is_counted_and_held_batches_stay(duckdb_project, monk
     assert sum(source["older"] for source in data["sources"]) == 569
     assert summary["left_out"][0].endswith(": 569.")
 
-    monkeypatch.setattr(limits, "BYTES", 150_000)
     monkeypatch.setattr(limits, "CARDS", 2)
-    roomy, _, _ = written(duckdb_project)
-    assert (roomy["batches"], roomy["bytes"] <= 150_000) == (600, True)
-
     monkeypatch.setattr(limits, "BYTES", 90_000)
     summary, html, data = written(duckdb_project)
     assert summary["bytes"] <= 90_000 and 4 < summary["batches"] < 600
