@@ -58,19 +58,17 @@
 {% macro spark__dq_drop_with_views(relation) %}{% do dqrun._drop_table(relation) %}{% endmacro %}
 
 {% macro spark__dq_widen_to_text(relation, column) %}
-    {#- No format changes a column's type in place. The old table is dropped only once the new one has its name. -#}
-    {% set widened = relation.replace_path(identifier=relation.identifier ~ '_widened') %}
-    {% set former = relation.replace_path(identifier=relation.identifier ~ '_before_' ~ dqrun._new_id()) %}
+    {#- No format changes a column's type in place, and not every catalog moves the partitions of a renamed table.
+        After a crash the rows are in the copy, whose name no later run uses. -#}
+    {% set copy = relation.replace_path(identifier=relation.identifier ~ '_copy_' ~ dqrun._new_id()) %}
     {% set selected = [] %}
     {% for each in dqrun._columns_of(relation) %}
         {% do selected.append(column.text ~ ' as ' ~ column.sql if each.name == column.name else each.sql) %}
     {% endfor %}
-    {% do dqrun._drop_table(widened) %}
-    {% do dqrun._execute('create table ' ~ widened ~ ' ' ~ dqrun._spark_table_clauses(widened, '_dq_batch_id')
-        ~ ' as select ' ~ selected | join(', ') ~ ' from ' ~ relation) %}
-    {% do dqrun._execute('alter table ' ~ relation ~ ' rename to ' ~ former) %}
-    {% do dqrun._execute('alter table ' ~ widened ~ ' rename to ' ~ relation) %}
-    {% do dqrun._drop_table(former) %}
+    {% do dqrun._create_table_as(copy, 'select ' ~ selected | join(', ') ~ ' from ' ~ relation) %}
+    {% do dqrun._drop_table(relation) %}
+    {% do dqrun._execute('create table ' ~ relation ~ ' ' ~ dqrun._spark_table_clauses(relation, '_dq_batch_id') ~ ' as select * from ' ~ copy) %}
+    {% do dqrun._drop_table(copy) %}
 {% endmacro %}
 
 {% macro spark__dq_ensure_partition(relation, value) %}
@@ -130,8 +128,8 @@
 
 {% macro spark__dq_rebuild_model(relation, existing, select) %}
     {% set format = config.get('file_format') %}
-    {% if format in ('delta', 'iceberg') or config.get('location_root') %}
-        {#- These formats replace a table in one step, and a table with a location cannot be built beside itself. -#}
+    {% if format in ('delta', 'iceberg') or config.get('location_root') or config.get('partition_by') %}
+        {#- These formats replace a table in one step, and one with a location or partitions cannot safely be renamed. -#}
         {% if existing and not (format == 'delta' and existing.is_delta or format == 'iceberg' and existing.is_iceberg) %}
             {% do adapter.drop_relation(existing) %}
         {% endif %}
