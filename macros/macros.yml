@@ -64,6 +64,7 @@ macros:
       - {name: data_source, type: string, description: Whose rules apply.}
       - {name: key, type: any, description: The column or columns that order the rows.}
       - {name: control, type: any, description: A one-row relation of control values.}
+      - {name: depends_on, type: any, description: Models that a rule reads and that are not already ancestors.}
 
   - name: value
     description: For a check of your own. One of a rule's cells as SQL, in the type of the rule's column.

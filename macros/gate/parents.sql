@@ -29,9 +29,9 @@
     {{ return(dqrun._read_control(api.Relation.create(path[0], path[1], path[2]))) }}
 {% endmacro %}
 
-{#- The unique ids of this model and of all that dbt builds before it. -#}
-{% macro _ancestors() %}
-    {% set found = [model.unique_id] %}
+{#- The unique ids of a model, by default this one, and of all that dbt builds before it. -#}
+{% macro _ancestors(start=none) %}
+    {% set found = [start or model.unique_id] %}
     {#- The loop goes on over what it appends. -#}
     {% for unique_id in found %}
         {% do found.extend(graph.nodes.get(unique_id, {}).get('depends_on', {}).get('nodes', []) | reject('in', found) | list) %}

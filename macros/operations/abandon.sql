@@ -9,7 +9,7 @@
     {% do dqrun._require_reason(reason) %}
     {% if batch.state == 'ABANDONED' %}{{ return(batch) }}{% endif %}
     {% if batch.progress == 'DONE' or batch.state == 'PUBLISHED' %}
-        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', which is final, so there is nothing to abandon.') %}
+        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', which is final, so there is nothing to abandon.') %}
     {% endif %}
     {% do dqrun._close_batch(batch, 'ABANDONED', reason, by) %}
     {% do dqrun._commit() %}

@@ -42,7 +42,7 @@
     {% set found = dqrun._resolve_relation(name | string, feeds) %}
     {% set columns = dqrun._columns_of(found.relation) if found else [] %}
     {% if not columns %}
-        {% do dqrun._fail('There is no relation "' ~ name ~ '" in target ' ~ target.name ~ (' (looked for ' ~ found.relation ~ ')' if found else '')
+        {% do dqrun._stop('There is no relation "' ~ name ~ '" in target ' ~ target.name ~ (' (looked for ' ~ found.relation ~ ')' if found else '')
             ~ '. Name a built model, seed or feed, source_name.table or schema.table.') %}
     {% endif %}
     {{ return(dict(found, columns=columns)) }}

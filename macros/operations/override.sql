@@ -9,18 +9,18 @@
     {% do dqrun._ensure_ledger() %}
     {% do dqrun._require_reason(reason) %}
     {% if not batch.state.startswith('HELD') %}
-        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` and the operation dqrun.status list the held ones.') %}
+        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` and the operation dqrun.status list the held ones.') %}
     {% elif batch.abandon_only %}
-        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' cannot be overridden, only abandoned. ' ~ batch.reason) %}
+        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' cannot be overridden, only abandoned. ' ~ batch.reason) %}
     {% elif not modules.re.fullmatch('[0-9]{1,4}([.][0-9]+)?(e-[0-9]+)?', days | string) or days | float == 0 %}
-        {% do dqrun._fail('days is "' ~ days ~ '". Give a number of days above 0 and under 10,000.') %}
+        {% do dqrun._stop('days is "' ~ days ~ '". Give a number of days above 0 and under 10,000.') %}
     {% endif %}
 
     {% set failed = dqrun._summaries([batch.batch_id]) | selectattr('verdict', 'eq', 'F') | list %}
     {% set failed_ids = failed | map(attribute='rule_id') | map('string') | unique | list %}
     {% set ids = rule_ids | map('string') | list if rule_ids | is_list else modules.re.findall('[^ ,|]+', rule_ids | string) %}
     {% for id in ids or ['(none given)'] if id not in failed_ids %}
-        {% do dqrun._fail('Rule ' ~ id ~ ' did not fail in batch ' ~ batch.batch_id ~ ', so it cannot be overridden. The rules that failed: ' ~ failed_ids | join(', ') ~ '.') %}
+        {% do dqrun._stop('Rule ' ~ id ~ ' did not fail in batch ' ~ batch.batch_id ~ ', so it cannot be overridden. The rules that failed: ' ~ failed_ids | join(', ') ~ '.') %}
     {% endfor %}
 
     {% set now = dqrun._now() %}
@@ -45,5 +45,5 @@
 {% endmacro %}
 
 {% macro _require_reason(reason) %}
-    {% if not reason or not reason | trim %}{% do dqrun._fail('The reason is blank. Say why: it stays on the record.') %}{% endif %}
+    {% if not reason or not reason | trim %}{% do dqrun._stop('The reason is blank. Say why: it stays on the record.') %}{% endif %}
 {% endmacro %}

@@ -1,7 +1,10 @@
 {#- What dbt's log says about a batch. -#}
 
-{#- Fails with the message alone. dbt calls the usual error a Compilation Error, and prints the macro stack after it. -#}
-{% macro _stop(message) %}{% do exceptions.raise_database_error(message) %}{% endmacro %}
+{#- Fails with the message alone. dbt calls the usual error a Compilation Error, and prints the macro stack after it.
+    The runner needs the usual one, to tell dqrun's messages from the warehouse's. -#}
+{% macro _stop(message) %}
+    {% do dqrun._fail(message) if context.get('dq_process') else exceptions.raise_database_error(message) %}
+{% endmacro %}
 
 {% macro _report(batch) %}
     {% set summaries = dqrun._summaries([batch.batch_id]) %}

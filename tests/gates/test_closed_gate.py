@@ -109,7 +109,7 @@ def test_the_operations_and_the_cli_work_on_a_gates_batches(duckdb_project):
     assert f"Held: {older}, {latest}." in status.out
     assert status.out.count("dqrun.override") == 1 and f"batch_id: {latest}" in status.out
     refused = operation(project, "override", batch_id=latest, rule_ids=[2], reason="Why not")
-    assert refused.status == 1 and "Rule 2 did not fail" in refused.out
+    assert refused.status == 1 and "Rule 2 did not fail" in refused.out and "called by" not in refused.out
     checked = operation(project, "check", data_source="test", relation="main.incoming", key="id")
     assert checked.status == 1 and "FAILED: 3 rows of main.incoming checked" in checked.out and "3: -1" in checked.out
 
@@ -118,6 +118,8 @@ def test_the_operations_and_the_cli_work_on_a_gates_batches(duckdb_project):
     assert {older, latest} < {batch["batch_id"] for batch in listed.json["batches"]}
     assert project.dqrun("show", latest, "--json").counts == {1: ("F", 2, 1), 2: ("P", 3, 0)}
     assert project.dqrun("abandon", older, "--reason", "Built again").status == 0
+    too_late = project.dqrun("override", older, "--rule", 1, "--reason", "Fine")
+    assert too_late.status == 2 and "is ABANDONED, not held" in too_late.err and "Database" not in too_late.err
     reason = "It's {{ fine }}"
     for days in (1, 1, 3):
         overridden = project.dqrun("override", latest, "--rule", 1, "--reason", reason, "--by", "ap", "--days", days)

@@ -44,12 +44,13 @@ def test_eight_gates_on_four_threads_lose_no_result(project):
 
 def test_only_a_real_build_of_a_gate_writes_results(project):
     project.table("incoming", "id integer, amount integer", DATA)
-    project.rules(rule("row_count", min=1), rule("row_count_change", min=-10, max=10))
+    project.rules(rule("row_count", min=1), rule("row_count_change", max=10))
     project.write("models/staged.sql", "select * from main.incoming")
     project.write("models/bounds.sql", "select 1 as lowest")
     select = "select * from {{ ref('staged') }} union all select 4, 4"
     gate(project, "invoice", "'test', control=ref('bounds')", select)
-    assert project.dbt("build", "--select", "+invoice").status == 0
+    built = project.dbt("build", "--select", "+invoice")
+    assert built.status == 0, built.out
     before = ledger(project)
 
     for command in (

@@ -21,6 +21,7 @@ def test_append_merge_and_changed_columns_behave_as_in_an_incremental_model(proj
     gate(project, "merged", "'test', publish='merge', key=['id']")
     gate(project, "repeated", "'test', publish='merge', key='id'", "select * from main.keys")
     gate(project, "keyless", "'test', publish='merge', key='id'", "select nullif(id, 5) as id, amount from main.keys")
+    project.write("models/ungated.sql", "{{ config(materialized='incremental') }}" + NEWER)
     policies = ("ignore", "fail", "append_new_columns", "sync_all_columns")
     for policy in policies:
         config = f"{{{{ config(on_schema_change='{policy}') }}}}"
@@ -39,6 +40,7 @@ def test_append_merge_and_changed_columns_behave_as_in_an_incremental_model(proj
     assert failed == {"repeated", "keyless", "on_ignore", "on_fail"}, second.out
     assert rows(project, "replaced") == [(2, 21), (3, 30)]
     assert rows(project, "appended") == [(1, 10), (2, 20), (3, 30)]
+    assert rows(project, "ungated") == [(1, 10), (2, 20), (8, -1)]
     assert rows(project, "merged") == [(1, 10), (2, 21), (3, 30)]
     assert rows(project, "on_append_new_columns") == [(1, 10, 0, None), (2, 20, None, 7)]
     assert rows(project, "on_sync_all_columns") == [(1, 10, None), (2, 20, 7)]
@@ -146,3 +148,27 @@ def test_a_gated_model_keeps_what_a_table_has(project):
     for table in ("main_sales.invoices", "merged", "newer", "replaced"):
         assert rows(project, table) == [(1, 10), (2, 20)], table
     assert states(project, "invoice") == ["PUBLISHED", "PUBLISHED", "RUNNING"]
+
+
+FOREIGN_KEY = """
+models:
+  - name: customer
+    config: {contract: {enforced: true}}
+    columns: [{name: id, data_type: integer, constraints: [{type: primary_key, warn_unsupported: false}]}]
+  - name: sale
+    config: {materialized: table, contract: {enforced: true}}
+    columns: [{name: id, data_type: integer, constraints: [{type: foreign_key, to: ref('customer'), to_columns: [id]}]}]
+"""
+
+
+def test_a_gate_that_a_foreign_key_points_at_is_rebuilt(duckdb_project):
+    project = duckdb_project
+    project.rules(rule("not_null", "id"))
+    project.write("models/properties.yml", FOREIGN_KEY)
+    project.write("models/sale.sql", "select id from {{ ref('customer') }}")
+    gate(project, "customer", "'test'")
+    for number in (1, 2):
+        project.table("incoming", "id integer", [(number,)])
+        built = project.dbt("build", "--select", "+sale")
+        assert built.status == 0, built.out
+        assert project.sql("select id from main.sale") == [(number,)]

@@ -81,3 +81,10 @@ def test_a_failed_passive_rule_is_a_dbt_warning(duckdb_project):
     assert "invoice" not in project.tables("main")
     assert project.dbt("run", "--select", "invoice").status == 0
     assert states(project, "invoice") == ["ERROR", "PUBLISHED"]
+
+
+def test_a_materialization_for_every_package_cannot_replace_the_ledger(duckdb_project):
+    project = duckdb_project
+    project.edit("dbt_project.yml", "flags:", "models:\n  +materialized: table\nflags:")
+    assert "beneath the name of your project" in failure(project.dbt("run", "--select", "dqrun_ledger"), "dqrun_ledger")
+    assert project.tables("main_dq") == []

@@ -6,6 +6,9 @@ import pytest
 from gates.gating import failure, gate, rows
 from support.project import rule
 
+# These seeds lack columns that the project's column_types name.
+pytestmark = pytest.mark.filterwarnings("ignore:.*does not match the name of any column")
+
 RULES = "data_quality_rule_id,rule_name,rule_type_code,check_name,data_name,check_value"
 EXECUTE = "data_quality_data_source_code,data_quality_rule_id,rule_process_step_code,threshold_pass_percent"
 CODES = "select '007' as code, n from generate_series(1, 9) as numbers (n) union all select '7', 10"
