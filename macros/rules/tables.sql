@@ -75,7 +75,7 @@
     {% set existing = dqrun._columns_of(relation) %}
     {#- The table is kept where it can be, and with it its views and grants. -#}
     {% if existing | selectattr('kind', 'eq', 'text') | map(attribute='name') | list != table.columns %}
-        {% if existing %}{% do dqrun._execute(get_drop_sql(relation)) %}{% endif %}
+        {% if existing %}{% do dqrun._drop_with_views(relation) %}{% endif %}
         {% do dqrun._ensure_schema(relation) %}
         {% do dqrun._create_table(relation, {'columns': columns}) %}
         {% set existing = dqrun._columns_of(relation) %}
