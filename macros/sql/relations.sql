@@ -13,7 +13,7 @@
 {% endmacro %}
 
 {% macro _own_relation(node) %}
-    {{ return(api.Relation.create(node.database, node.schema, node.alias or node.identifier, type='table')) }}
+    {{ return(api.Relation.create(node.get('database'), node.schema, node.alias or node.identifier, type='table')) }}
 {% endmacro %}
 
 {#- Where to read a node: as with ref(), under --defer an unbuilt one is production's. Never write there. -#}
@@ -50,7 +50,7 @@
     {% endfor %}
     {% set database = parts[0] if parts | length == 3 else target.get('database') %}
     {% for node in graph.nodes.values() if node['resource_type'] in ('model', 'seed', 'snapshot')
-        and node['alias'].lower() == table and node['schema'].lower() == schema_name and node['database'] == database %}
+        and node['alias'].lower() == table and node['schema'].lower() == schema_name and node.get('database') == database %}
         {{ return({'relation': dqrun._own_relation(node), 'node': node}) }}
     {% endfor %}
     {% set as_written = api.Relation.create(database, parts[-2], parts[-1], type='table') %}
