@@ -28,6 +28,7 @@
         {% set has_no_control = not settings.control and 'dqrun.gate(' in node.raw_code and 'control' not in node.raw_code %}
         {% do scopes.append(dqrun._scope(batch, relation, columns, {
             'at': node.original_file_path, 'offline': columns is none, 'control': {} if has_no_control else none,
+            'ancestors': dqrun._ancestors(node.unique_id),
         })) %}
     {% endfor %}
     {{ return(scopes) }}

@@ -103,7 +103,13 @@ def test_connected_it_tries_the_sql_and_writes_nothing(project):
     project.settings(feeds={"test": FEED})
     project.write("models/gated.sql", "{{ dqrun.gate() }} select 1 as id")
     project.table("gated", "id integer", [])
-    project.rules(rule("expression", value="idd > 0"), rule("not_null", "idd", source="gated"), rule("unique", "id"))
+    project.write("models/parent.sql", "select 1 as id")
+    project.rules(
+        rule("expression", value="idd > 0"),
+        rule("not_null", "idd", source="gated"),
+        rule("references", "id", value="parent.id", source="gated"),
+        rule("unique", "id"),
+    )
     faults = project.dqrun("lint", "--connect", "--json").json["faults"]
-    assert_findings(faults, [(RULES, 2, "this SQL does not run"), (RULES, 3, 'no column "idd"')])
+    assert_findings(faults, [(RULES, 2, "SQL does not run"), (RULES, 3, 'no column "idd"'), (RULES, 4, "depends_on")])
     assert (project.tables("main"), project.tables("main_dq")) == (["gated"], [])
