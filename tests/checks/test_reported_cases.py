@@ -95,12 +95,12 @@ def test_percentages_are_exact_and_many_failures_are_stored(project):
         rule("between", "n", min=6, row_filter="n < 100", threshold=95),
         rule("between", "n", min=20_000),
     )
-    result = check(project, "--key", "n", "--vars", "{dq_result_cap: 20000}")
+    result = check(project, "--key", "n")
     assert result.counts == {1: ("F", 1_864_455, 3), 2: ("P", 95, 5), 3: ("F", 94, 6), 4: ("F", 1_844_458, 20_000)}
     assert 99.99 < summary(project, result, "pass_percent")[1] < 100
-    assert failing_ids(project, result)[4] == list(range(20_000))
+    assert failing_ids(project, result)[4] == list(range(10_000))
     shown = project.dqrun("show", result.batch["batch_id"]).text
-    assert "1,864,455" in shown
+    assert "3 of 1,864,458 fail" in shown
     assert not re.search(r"100(\.0+)? ?%", shown)
 
 

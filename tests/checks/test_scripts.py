@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from checks.judged import check, failing_ids
+from checks.judged import check, failing_ids, stored
 from support.project import rule
 
 RECORDER = """
@@ -33,6 +33,7 @@ def test_one_process_a_rule_gets_the_rows_in_scope(project):
 
     assert failing_ids(project, result) == {1: [2, 3], 2: [3], 3: []}
     assert result.counts == {1: ("F", 2, 2), 2: ("F", 1, 1), 3: ("P", 0, 0)}
+    assert stored(project, result)[2] == [("3", f"3|{rows[0][1]}", "F")]
     assert (project.path / "calls.txt").read_text().splitlines() == [
         ascii([["$HOME; *"], sent])
         for sent in (

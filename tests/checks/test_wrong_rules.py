@@ -111,11 +111,11 @@ def test_a_rule_whose_sql_fails_on_one_row_is_named(project):
 
 def test_fuzzy_unique_refuses_what_is_past_its_limits(duckdb_project):
     project = duckdb_project
-    project.table("t", "id integer, name text", [(1, "a"), (2, "b"), (3, "c" * 256)])
+    project.table("t", "id integer, name text", [*((number, "a") for number in range(2001)), (-1, "c" * 256)])
     project.rules(
-        rule("fuzzy_unique", "name", max=1, row_filter="id < 3"), rule("fuzzy_unique", "name", max=1, group_by="id")
+        rule("fuzzy_unique", "name", max=1, row_filter="id >= 0"), rule("fuzzy_unique", "name", max=1, group_by="id")
     )
-    result = project.dqrun("check", "test", "main.t", "--vars", "{dq_fuzzy_block_limit: 1}")
+    result = project.dqrun("check", "test", "main.t")
     assert result.status == 2
-    assert "Rule 1 (rule 1), group_by: a block has more than 1 rows" in result.text
+    assert "Rule 1 (rule 1), group_by: a block has more than 2000 rows" in result.text
     assert "Rule 2 (rule 2), data_name: a value is longer than 255" in result.text

@@ -102,9 +102,11 @@ def test_clients(project):
     assert dict(groups) == {"retail": 725, "business": 340, "public": 179}
 
 
-def test_expectations(project):
+def test_expectations(project, monkeypatch):
     project.use_example("expectations")
-    assert project.dbt("build", "--vars", "{last_customer: 1}").status == 0
+    monkeypatch.setenv("LAST_CUSTOMER", "1")
+    assert project.dbt("build").status == 0
+    monkeypatch.delenv("LAST_CUSTOMER")
     built = project.dbt("build")
 
     names = ["customers_warn", "customers_drop", "customers_fail"]

@@ -11,6 +11,7 @@
         {% do dqrun._fault(rule, 'check_value', 'dqrun.yml has no script "' ~ rule.check_value ~ '". Declare it there under `scripts:`.') %}
     {% endif %}
     {% do rule.update(expected='accepted by the script ' ~ rule.check_value) %}
+    {% if not rule.columns %}{% do rule.update(shown=dqrun._label_of(scope.columns or [])) %}{% endif %}
     {% do rule.joins.append('(select line as ' ~ rule.flag ~ '_line from ' ~ dqrun._work_table(scope.batch, 'answers') ~ ' where rule_id = ' ~ rule.id
         ~ ') as refused_' ~ rule.id ~ ' on ' ~ rule.flag ~ '_line = _dq_line') %}
     {{ return(rule.flag ~ '_line is null') }}
