@@ -132,7 +132,7 @@ from (
 
 {#- 2 before 10, although both are text. -#}
 {% macro _natural_order() %}
-    {{ return('length(row_identifier), ' ~ dqrun._by_code_point('row_identifier') ~ ', ' ~ dqrun._by_code_point('data_value')) }}
+    {{ return('length(row_identifier) nulls last, ' ~ dqrun._by_code_point('row_identifier') ~ ', ' ~ dqrun._by_code_point('data_value') ~ ' nulls last') }}
 {% endmacro %}
 
 {% macro _word_findings(rule, rows, failed) %}

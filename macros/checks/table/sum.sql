@@ -3,7 +3,7 @@
 {% macro dq_check_sum(column, rule) %}
     {% do dqrun._require_number(rule) %}
     {% set is_double = rule.columns[0].kind == 'double' %}
-    {% set total = 'coalesce(sum(' ~ dqrun._exact_amount(rule) ~ '), ' ~ ('0.0' if is_double else '0') ~ ')' %}
+    {% set total = 'coalesce(' ~ dqrun._sum(dqrun._exact_amount(rule), rule.columns[0].kind) ~ ', ' ~ ('0.0' if is_double else '0') ~ ')' %}
     {{ return(dqrun._compare_aggregate(rule, dqrun._unless_out_of_range(rule, total), 'decimal', trim_zeros=is_double)) }}
 {% endmacro %}
 
