@@ -34,7 +34,7 @@ def test_entities(project):
     flags = project.sql("select dq_rule_1, dq_rule_2, dq_rule_3, dq_rule_4, dq_rule_5 from main.entity_flags")
     assert [sum(column) for column in zip(*flags, strict=True)] == [2, 4, 1, 2, 1]
     assert (len(flags), sum(map(any, flags))) == (8, 5)
-    values = project.sql("select general_id, data_name, data_value from main.entity_values order by 1, 2")
+    values = project.sql("select general_id, data_name, data_value from main.entity_values order by 1 nulls last, 2")
     assert len(values) == 16
     assert values[:3] == [("1", "code", "12000123"), ("1", "name", "Dummy 1 Entity"), ("2", "code", None)]
 
