@@ -10,6 +10,7 @@ from dqrun._config.destinations import EventName
 from dqrun._config.settings import Settings
 from dqrun._notify.notice import Notice, problem_notice
 from dqrun._outcome import Outcome
+from dqrun._phases.running import RunError
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 
@@ -46,12 +47,13 @@ def problems_in(outcome: Outcome, settings: Settings, words: list[str]) -> list[
         problems.append(
             Problem("overdue", source, f"{source}: the control file of {waiting.file_name} is overdue", message)
         )
+    # A batch in ERROR has a notice of its own.
+    told = {batch.batch_id for batch in outcome.batches if batch.state == "ERROR"}
     for error in outcome.errors:
-        batch = next((each for each in outcome.batches if error.startswith(f"Batch {each.batch_id}")), None)
-        is_overdue = any(waiting.file_name in error and waiting.reason in error for waiting in overdue)
-        # A batch in ERROR has a notice of its own.
-        if not is_overdue and not (batch and batch.state == "ERROR"):
-            problems.append(stopped(words, batch.data_source if batch else data_source_of(settings, words), error))
+        if not isinstance(error, RunError):
+            problems.append(stopped(words, data_source_of(settings, words), error))
+        elif not error.is_overdue and error.batch_id not in told:
+            problems.append(stopped(words, error.data_source, error))
     return problems
 
 

@@ -27,5 +27,11 @@ def prune_history(workspace: Workspace, older_than: timedelta, dry_run: bool) ->
     if not dry_run:
         for folder in folders:
             shutil.rmtree(folder)
-    rows = [found["rows"].get(table, 0) for table in ("result", "rejected", "group_statistics")]
-    return Pruned(dry_run, f"{before:%Y-%m-%dT%H:%M:%SZ}", *rows, archive_folders=sorted(map(workspace.shown, folders)))
+    return Pruned(
+        dry_run=dry_run,
+        before=f"{before:%Y-%m-%dT%H:%M:%SZ}",
+        results=found["rows"].get("result", 0),
+        rejected_records=found["rows"].get("rejected", 0),
+        group_statistics=found["rows"].get("group_statistics", 0),
+        archive_folders=sorted(map(workspace.shown, folders)),
+    )

@@ -15,6 +15,15 @@ from dqrun._phases.rule_tables import current_rules
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 
+
+class RunError(str):
+    """One of `Outcome.errors`. It also knows what it is about, so that a notice reaches the right people."""
+
+    data_source: str
+    batch_id: str | None
+    is_overdue: bool
+
+
 # After this many tries at one step a batch is set aside, so that it cannot keep other files waiting.
 MAX_ATTEMPTS = 3
 
@@ -32,7 +41,7 @@ def run_feeds(workspace: Workspace, feed_name: str | None, file: Path | None, sy
                 run.recover(feed)
                 run.take_files(feed, given)
         except DqrunError as error:
-            run.errors.append(str(error))
+            run.complain(str(error), feed.data_source)
     return run.outcome()
 
 
@@ -86,6 +95,11 @@ class _Run:
             if self._is_ready(feed, arrival):
                 self._start(feed, arrival, checked, move=True)
 
+    def complain(self, message: str, data_source: str, batch_id: str | None = None, is_overdue: bool = False) -> None:
+        error = RunError(message)
+        error.data_source, error.batch_id, error.is_overdue = data_source, batch_id, is_overdue
+        self.errors.append(error)
+
     def outcome(self) -> Outcome:
         batch_ids, errors = list(dict.fromkeys(self.batch_ids)), list(dict.fromkeys(self.errors))
         try:
@@ -104,9 +118,11 @@ class _Run:
         if waiting:
             self.waiting.append(waiting)
             if waiting.overdue:
-                self.errors.append(
+                self.complain(
                     f"{self.workspace.shown(arrival.data)} was left where it is: {waiting.reason}. Put that beside it "
-                    "and run again. If it often comes later, allow for that with control.wait in dqrun.yml."
+                    "and run again. If it often comes later, allow for that with control.wait in dqrun.yml.",
+                    feed.data_source,
+                    is_overdue=True,
                 )
         return waiting is None
 
@@ -127,10 +143,15 @@ class _Run:
         try:
             feed_batch.go_on()
         except DqrunError as error:
-            self.errors.append(f"Batch {batch['batch_id']} ({batch['file_name']}): {error}")
+            self._complain_of(batch, str(error))
 
     def _set_aside(self, batch: Record) -> None:
         reason = f"It was tried {MAX_ATTEMPTS} times and never got past the same step, so it is set aside."
         self.workspace.warehouse.call("_advance", batch=batch, changes={"state": "ERROR", "reason": reason})
         self.batch_ids.append(batch["batch_id"])
-        self.errors.append(f"Batch {batch['batch_id']} ({batch['file_name']}): {reason} Resume or abandon it.")
+        self._complain_of(batch, f"{reason} Resume or abandon it.")
+
+    def _complain_of(self, batch: Record, message: str) -> None:
+        self.complain(
+            f"Batch {batch['batch_id']} ({batch['file_name']}): {message}", batch["data_source"], batch["batch_id"]
+        )
