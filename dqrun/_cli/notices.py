@@ -55,7 +55,7 @@ def notify(since: datetime | None, options: Options) -> Reply:
     \b
     dbt build; dqrun notify
     """
-    from dqrun._phases.notifying import send_now
+    from dqrun._phases.notices.notifying import send_now
     from dqrun._phases.workspace import open_workspace
 
     with open_workspace("notify", options) as workspace:

@@ -23,6 +23,7 @@ class RuleSeed:
     columns: list[str]
     rows: list[dict[str, str | None]]
     lines: list[int]
+    header_line: int
 
 
 class _BadLine(Exception):
@@ -30,9 +31,13 @@ class _BadLine(Exception):
         super().__init__(f"line {line}: {problem}")
 
 
+def seed_text(path: Path) -> str:
+    return read_small_text(path, "utf-8", 'Save the file as UTF-8 ("CSV UTF-8" in Excel).')
+
+
 def read_rule_seed(path: Path, delimiter: str | None = None) -> RuleSeed:
     """Read a seed. `delimiter` is tried before the usual ones."""
-    text = read_small_text(path, "utf-8", 'Save the file as UTF-8 ("CSV UTF-8" in Excel).')
+    text = seed_text(path)
     try:
         return _read(io.StringIO(text, newline="").readlines(), delimiter)
     except _BadLine as error:
@@ -40,9 +45,9 @@ def read_rule_seed(path: Path, delimiter: str | None = None) -> RuleSeed:
 
 
 def _read(lines: list[str], preferred_delimiter: str | None) -> RuleSeed:
-    start, delimiter = _find_header(lines, preferred_delimiter)
+    start, delimiter = find_seed_header(lines, preferred_delimiter)
     records = _records(lines, start, delimiter)
-    names = [_column_name(label) for label in next(records)[1]]
+    names = [column_name(label) for label in next(records)[1]]
     columns = [name for name in names if name]
     if repeated := next((name for name in columns if columns.count(name) > 1), None):
         positions = " and ".join(str(position) for position, name in enumerate(names, 1) if name == repeated)
@@ -68,14 +73,14 @@ def _read(lines: list[str], preferred_delimiter: str | None) -> RuleSeed:
             filled = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
             rows.append({name: filled.get(name) for name in columns})
             row_lines.append(first)
-    return RuleSeed(columns, rows, row_lines)
+    return RuleSeed(columns, rows, row_lines, start + 1)
 
 
-def _find_header(lines: list[str], preferred_delimiter: str | None) -> tuple[int, str]:
+def find_seed_header(lines: list[str], preferred_delimiter: str | None) -> tuple[int, str]:
     delimiters = list(dict.fromkeys(filter(None, (preferred_delimiter, *USUAL_DELIMITERS))))
     for position, line in enumerate(lines[: MAX_LINES_ABOVE_HEADER + 1]):
         for delimiter in delimiters:
-            if _ID_COLUMN in map(_column_name, split_line(line.rstrip("\r\n"), delimiter)):
+            if _ID_COLUMN in map(column_name, split_line(line.rstrip("\r\n"), delimiter)):
                 return position, delimiter
     raise _BadLine(
         1, f"there is no header with the column {_ID_COLUMN}. Add one, separated by commas, semicolons or tabs."
@@ -115,5 +120,5 @@ def _looks_like_a_rule(line: str, delimiter: str, id_position: int, width: int =
     return has_words and bool(re.fullmatch(r"\d+(\.0+)?", cells[id_position]))
 
 
-def _column_name(label: str) -> str:
+def column_name(label: str) -> str:
     return "_".join(label.lower().split())

@@ -22,7 +22,7 @@ _PARQUET_GROUP_ROWS = 2 * BATCH_ROWS
 def write_rows(rows: pa.RecordBatchReader, path: Path, delimiter: str = ",", header: bool = True) -> int:
     """Stream rows to Parquet or to UTF-8 delimited text, by the path's suffix. Returns how many there were."""
     suffix = path.suffix.lower()
-    with _atomic(path) as file:
+    with atomic_file(path) as file:
         if suffix == ".parquet":
             return _write_parquet(rows, file)
         # With no name or time in the gzip header, the same rows give the same bytes.
@@ -33,12 +33,12 @@ def write_rows(rows: pa.RecordBatchReader, path: Path, delimiter: str = ",", hea
 def write_control_file(path: Path, fields: dict[str, str], delimiter: str = ",") -> None:
     """Write a header and one row."""
     row = pa.table({name: pa.array([text or None], pa.string()) for name, text in fields.items()})
-    with _atomic(path) as file:
+    with atomic_file(path) as file:
         _write_delimited(row.to_reader(), file, delimiter)
 
 
 @contextmanager
-def _atomic(path: Path) -> Iterator[BufferedIOBase]:
+def atomic_file(path: Path) -> Iterator[BufferedIOBase]:
     temporary = path.with_name(f".{uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

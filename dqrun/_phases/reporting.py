@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from dqrun._errors import DqrunError
-from dqrun._files.writing import _atomic
+from dqrun._files.writing import atomic_file
 from dqrun._phases.reading import read_status
 from dqrun._phases.workspace import Workspace
 from dqrun._report import limits
@@ -68,7 +68,7 @@ def write_report(
     workspace.progress("Writing the report")
     heading = Heading(workspace.root.name, workspace.warehouse.session.target_name, now, days, with_values)
     page = render(history, status.waiting, heading)
-    with _atomic(path) as file:
+    with atomic_file(path) as file:
         file.write(page.html)
     return WrittenReport(str(path), len(page.html), page.data_sources, page.batches, history.held, page.left_out)
 

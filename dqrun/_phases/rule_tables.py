@@ -60,4 +60,4 @@ def read_seed(workspace: Workspace, node: Record) -> Record:
     shown = workspace.shown(seed_path(workspace, node))
     seed = read_rule_seed(Path(shown), node["config"].get("delimiter"))
     rows = [row | {"_at": f"{shown}, line {line}"} for row, line in zip(seed.rows, seed.lines, strict=True)]
-    return {"columns": seed.columns, "rows": rows, "_at": shown}
+    return {"columns": seed.columns, "rows": rows, "_at": f"{shown}, line {seed.header_line}"}

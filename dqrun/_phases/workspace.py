@@ -10,7 +10,7 @@ from pathlib import Path
 from dqrun._config.loading import load_settings
 from dqrun._config.settings import Settings
 from dqrun._errors import DqrunError
-from dqrun._files.rule_seeds import read_rule_seed
+from dqrun._files.rule_seeds import seed_text
 from dqrun._options import Options, profiles_folder, project_root
 from dqrun._warehouse.dbt_session import DbtSession
 from dqrun._warehouse.warehouse import Warehouse
@@ -72,5 +72,5 @@ def _parse(root: Path, profiles: Path | None, options: Options) -> DbtSession:
         # dbt does not say which file is in the wrong encoding; a seed saved by a spreadsheet is the usual one.
         if isinstance(error.__cause__, UnicodeDecodeError):
             for seed in root.glob("*/**/data_quality_rule*.csv"):
-                read_rule_seed(seed)
+                seed_text(seed)
         raise

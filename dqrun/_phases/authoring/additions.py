@@ -12,7 +12,7 @@ import yaml
 
 from dqrun._config.loading import FILE_NAME
 from dqrun._errors import DqrunError
-from dqrun._files.rule_seeds import _column_name, _find_header
+from dqrun._files.rule_seeds import column_name, find_seed_header
 from dqrun._phases.authoring.proposals import Cells
 
 _BOM = "\ufeff"
@@ -64,10 +64,10 @@ def with_feed(path: Path, name: str, feed: dict[str, Any]) -> str:
 def with_rows(path: Path, declared_delimiter: str | None, rows: list[Cells]) -> str:
     """In the seed's own delimiter, line ends and order of columns. Columns that it lacks are added on the right."""
     mark, lines, line_end = _lines_of(path)
-    start, delimiter = _find_header(lines, declared_delimiter)
+    start, delimiter = find_seed_header(lines, declared_delimiter)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
     records = [(start + reader.line_num - 1, cells) for cells in reader if cells]
-    columns = [_column_name(label) for label in records[0][1]]
+    columns = [column_name(label) for label in records[0][1]]
     added = list(dict.fromkeys(name for row in rows for name in row if name not in columns))
     columns += added
     for last_line, cells in records if added else []:

@@ -8,7 +8,7 @@ from dqrun._config.destinations import Notify, Sink
 from dqrun._notify.dispatch import Parcel
 from dqrun._notify.documents import VIEWS, Document, document
 from dqrun._notify.notice import SAMPLE_VALUES, Event, Notice, Story, batch_notice
-from dqrun._phases.problems import stored_problem
+from dqrun._phases.notices.problems import stored_problem
 from dqrun._phases.reading import describe
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record

@@ -10,8 +10,8 @@ from dqrun._config.loading import fill_env_vars, load_settings
 from dqrun._errors import DqrunError
 from dqrun._notify.dispatch import Parcel, Route, dispatch, word_failure
 from dqrun._options import Options, project_root
-from dqrun._phases.notifying import label_of, warn
-from dqrun._phases.problems import data_source_of, stopped
+from dqrun._phases.notices.notifying import label_of, warn
+from dqrun._phases.notices.problems import data_source_of, stopped
 
 
 def tell_outage(options: Options, words: list[str], message: str) -> None:

@@ -33,8 +33,8 @@ def do_and_tell(
 def _tell(workspace: Workspace, words: list[str] | None, ending: Outcome | DqrunError) -> bool:
     if not (workspace.settings.notify or workspace.settings.sinks):
         return True
-    from dqrun._phases.notifying import send_after
-    from dqrun._phases.outage import end_outage
+    from dqrun._phases.notices.notifying import send_after
+    from dqrun._phases.notices.outage import end_outage
 
     if is_told := send_after(workspace, words, ending):
         end_outage(workspace.root, workspace.options)
@@ -42,6 +42,6 @@ def _tell(workspace: Workspace, words: list[str] | None, ending: Outcome | Dqrun
 
 
 def _tell_outage(options: Options, words: list[str], message: str) -> None:
-    from dqrun._phases.outage import tell_outage
+    from dqrun._phases.notices.outage import tell_outage
 
     tell_outage(options, words, message)

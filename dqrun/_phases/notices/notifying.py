@@ -13,8 +13,8 @@ from dqrun._config.loading import fill_env_vars
 from dqrun._errors import DqrunError
 from dqrun._notify.dispatch import Parcel, Route, dispatch, word_failure
 from dqrun._outcome import Outcome
-from dqrun._phases.parcels import Packer
-from dqrun._phases.problems import data_source_of, problems_in, record_problems, stopped
+from dqrun._phases.notices.parcels import Packer
+from dqrun._phases.notices.problems import data_source_of, problems_in, record_problems, stopped
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 

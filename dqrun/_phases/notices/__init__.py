@@ -1,0 +1,1 @@
+"""Finding what is worth a notice, and recording what was sent."""
