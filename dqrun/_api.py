@@ -14,8 +14,8 @@ def run(
     feed: str | None = None, file: str | Path | None = None, *, sync: bool = True, **options: Unpack[Options]
 ) -> Outcome:
     """Take the waiting files of every feed, or of one, through their gates. A given `file` is left in place."""
+    from dqrun._phases.feeds.running import run_feeds
     from dqrun._phases.notices.telling import do_and_tell
-    from dqrun._phases.running import run_feeds
 
     if file and not feed:
         raise DqrunError("Name the feed that the file belongs to.")

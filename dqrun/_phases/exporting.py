@@ -11,7 +11,7 @@ from dqrun._config.feed import Feed
 from dqrun._errors import DqrunError
 from dqrun._files import write_rows
 from dqrun._phases.checking import discard_work_tables
-from dqrun._phases.feed_batch import FeedBatch
+from dqrun._phases.feeds.feed_batch import FeedBatch
 from dqrun._phases.judging import answer_script_rules
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from dqrun._outcome import Batch, FailingRow, Outcome, Override, RejectedRecord, RowCounts, RuleResult, WaitingFile
-from dqrun._phases import landing
+from dqrun._phases.feeds import landing
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 

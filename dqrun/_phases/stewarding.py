@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from dqrun._errors import DqrunError
 from dqrun._outcome import Outcome
-from dqrun._phases.feed_batch import FeedBatch
+from dqrun._phases.feeds.feed_batch import FeedBatch
 from dqrun._phases.reading import outcome_of, read_batch
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record

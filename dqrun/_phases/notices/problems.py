@@ -10,7 +10,7 @@ from dqrun._config.destinations import EventName
 from dqrun._config.settings import Settings
 from dqrun._notify.notice import Notice, problem_notice
 from dqrun._outcome import Outcome
-from dqrun._phases.running import RunError
+from dqrun._phases.feeds.running import RunError
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 

@@ -7,7 +7,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from dqrun._phases.landing import Arrival
+from dqrun._phases.feeds.landing import Arrival
 
 
 def kept_under(folder: Path, arrival: Arrival) -> Arrival:

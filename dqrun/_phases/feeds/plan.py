@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dqrun._config.feed import Feed
-from dqrun._phases.archive import kept_under
-from dqrun._phases.landing import Arrival
+from dqrun._phases.feeds.archive import kept_under
+from dqrun._phases.feeds.landing import Arrival
 from dqrun._warehouse.warehouse import Record
 
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from dqrun import _files
 from dqrun._errors import DqrunError, SqlError, Unavailable
-from dqrun._phases import archive
+from dqrun._phases.feeds import archive
+from dqrun._phases.feeds.landing import Arrival
+from dqrun._phases.feeds.plan import Plan
+from dqrun._phases.feeds.validated_file import write_validated_file
 from dqrun._phases.judging import judge_table
-from dqrun._phases.landing import Arrival
-from dqrun._phases.plan import Plan
-from dqrun._phases.validated_file import write_validated_file
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from dqrun._config.feed import Feed
 from dqrun._errors import DqrunError, Unavailable
 from dqrun._outcome import Outcome, WaitingFile
-from dqrun._phases import landing
-from dqrun._phases.feed_batch import FeedBatch
-from dqrun._phases.landing import Arrival
-from dqrun._phases.plan import Plan
+from dqrun._phases.feeds import landing
+from dqrun._phases.feeds.feed_batch import FeedBatch
+from dqrun._phases.feeds.landing import Arrival
+from dqrun._phases.feeds.plan import Plan
 from dqrun._phases.reading import outcome_of
 from dqrun._phases.rule_tables import current_rules
 from dqrun._phases.workspace import Workspace

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dqrun import _files
 from dqrun._config.feed import fill_file_name
-from dqrun._phases.plan import Plan
+from dqrun._phases.feeds.plan import Plan
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 

@@ -1,0 +1,1 @@
+"""Taking delivered files from landing to publication."""
