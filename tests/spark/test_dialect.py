@@ -63,3 +63,17 @@ def test_sql_that_does_not_run_names_its_rule(project):
     assert [number for number in range(1, 5) if f"(rule {number})" in said] == [1, 3, 4], said
     assert "`missing`" in said
     assert "not a condition that is true or false" in said
+
+
+def test_report_export_and_status_read_the_ledger(project):
+    project.table("t", "id integer, name text", [(1, "Ann"), (2, "Joe's")])
+    project.rules(rule("in_set", "name", value="Ann", name="known"))
+    batch_id = check(project, "--key", "id").batch["batch_id"]
+
+    assert project.dqrun("status", "--json").batch["state"] == "FAILED"
+    exported = project.dqrun("export", batch_id, "--output", "marked.csv")
+    assert exported.status == 0, exported.text
+    assert (project.path / "marked.csv").read_text().splitlines()[-1] == "2,Joe's#known"
+    reported = project.dqrun("report", "--output", "report.html")
+    assert reported.status == 0, reported.text
+    assert batch_id in (project.path / "report.html").read_text()
