@@ -120,9 +120,11 @@
             ~ '\nwhen matched then update set ' ~ changes | join(', ')
             ~ '\nwhen not matched then insert (' ~ names ~ ') values (incoming.' ~ columns | join(', incoming.') ~ ')') %}
     {% else %}
-        {#- One file is moved into place in one step, so an entry of the ledger is there whole or not at all. -#}
+        {#- One file is moved into place in one step, so an entry of the ledger is there whole or not at all.
+            It also keeps a rule seed's rows in order, by which the next run sees that they have not changed. -#}
+        {% set is_one_file = dqrun._spark_is_ledger(relation) or relation.identifier in dqrun._rule_table_columns() %}
         {% do dqrun._execute('insert ' ~ ('overwrite ' if mode == 'replace' else 'into ') ~ relation ~ ' (' ~ names ~ ')\n'
-            ~ ('select /*+ coalesce(1) */ * from (\n' ~ select ~ '\n) as entry' if dqrun._spark_is_ledger(relation) else select)) %}
+            ~ ('select /*+ coalesce(1) */ * from (\n' ~ select ~ '\n) as entry' if is_one_file else select)) %}
     {% endif %}
 {% endmacro %}
 

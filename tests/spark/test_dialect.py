@@ -77,3 +77,13 @@ def test_report_export_and_status_read_the_ledger(project):
     reported = project.dqrun("report", "--output", "report.html")
     assert reported.status == 0, reported.text
     assert batch_id in (project.path / "report.html").read_text()
+
+
+def test_unchanged_rules_are_not_written_again(project):
+    project.table("t", "id integer", [(1,)])
+    project.rules(rule("not_null", "id"), rule("not_null", "id", name="a longer name " * 20))
+    files = "select distinct input_file_name() from main.data_quality_rule"
+    check(project)
+    first = project.sql(files)
+    check(project)
+    assert (project.sql(files), len(first)) == (first, 1)
