@@ -27,8 +27,10 @@ _schemas: dict[type, Any] = {}
 def caches_in(folder: Path) -> Iterator[None]:
     """dbt is left as it was found, for programs that use it beside dqrun."""
     build_schema = dbtClassMixin.json_schema.__func__  # type: ignore[attr-defined]
+    load_macro = dbt_jinja.BaseMacroGenerator.get_macro
     replacements: list[tuple[type, str, Any]] = [
         (dbt_jinja.TemplateCache, "get_node_template", lambda known, macro: _template(folder, known.file_cache, macro)),
+        (dbt_jinja.BaseMacroGenerator, "get_macro", lambda generator: _loaded_macro(generator, load_macro)),
         (dbt_jinja.MacroFuzzEnvironment, "parse", lambda _, source: _syntax_tree(source)),
         (dbtClassMixin, "json_schema", classmethod(lambda owner: _schema(folder, owner, build_schema))),
         # dbt reads the source of every frame on the stack to name the adapter in a notice that dqrun does not show.
@@ -70,6 +72,13 @@ def _template(folder: Path, known: dict[str, jinja2.Template], macro: Any) -> ji
             _keep(path, bucket.bytecode_to_string())
         known[source] = environment.template_class.from_code(environment, bucket.code, environment.make_globals({}))
     return known[source]
+
+
+def _loaded_macro(generator: Any, load: Callable[[Any], Any]) -> Any:
+    """dbt runs a macro's definition again before every call. Its names are looked up at each call either way."""
+    if getattr(generator, "dqrun_context", _ABSENT) is not generator.context:
+        generator.dqrun_macro, generator.dqrun_context = load(generator), generator.context
+    return generator.dqrun_macro
 
 
 def _schema(folder: Path, owner: type, build: Callable[[type], Any]) -> Any:

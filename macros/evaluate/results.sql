@@ -14,7 +14,9 @@
             {% set wanted = (rule.get('failed_findings', rule.fail_count) if rule.write != 'P' else 0)
                 + (rule.get('passed_findings', rule.pass_count) if rule.write != 'F' else 0) %}
             {% do summary.update(stored_count=[wanted, cap] | min, is_capped=wanted > cap) %}
-            {% if summary.stored_count %}{% do records.append(dqrun._records_of(rule, cap if wanted > cap else none)) %}{% endif %}
+            {% if summary.stored_count %}
+                {% do records.append(dqrun._records_of(rule, summary.stored_count if wanted > cap or rule.get('is_read_in_place') else none)) %}
+            {% endif %}
         {% elif rule.write in ('E', rule.verdict) %}
             {% do summary.update(stored_count=1) %}
             {% do single_rows.append({'rule_id': rule.id, 'result_number': 0, 'row_identifier': '0',
@@ -54,13 +56,16 @@ from (
 {% macro _records_of(rule, limit) %}
     {% set scope = rule.scope %}
     {% if rule.about.kind == 'row' %}
-        {% set flag, rows = rule.flag, dqrun._work_table(scope.batch, 'flagged') ~ ' where' %}
+        {% set flag, rows = rule.flag, dqrun._rows_with_flags([rule], scope) ~ ' where' %}
         {% set identifier = dqrun._label_of(scope.key) if scope.key else 'substr(md5(' ~ dqrun._signature_of(scope.columns) ~ '), 1, 16)' %}
         {% set value = rule.get('shown') or dqrun._label_of(rule.columns) %}
         {% set order = dqrun._order_by(scope.order) %}
+        {#- With `*`, planning takes as long as the square of the number of rules. -#}
+        {% set needed = scope.order + rule.columns if scope.key and not rule.get('shown') else scope.stored_columns %}
+        {% set columns = (needed | map(attribute='sql') | unique(case_sensitive=true) | list + [flag]) | join(', ') %}
     {% else %}
         {% set flag, rows = 'failed', dqrun._work_table(scope.batch, 'findings') ~ ' where rule_id = ' ~ rule.id ~ ' and' %}
-        {% set identifier, value, order = 'row_identifier', 'data_value', dqrun._natural_order() %}
+        {% set identifier, value, order, columns = 'row_identifier', 'data_value', dqrun._natural_order(), '*' %}
     {% endif %}
     {% set order = [flag ~ ' desc' if rule.write == 'E', order] | select | join(', ') %}
     {% set sql -%}
@@ -68,7 +73,7 @@ select
     cast({{ rule.id }} as bigint) as rule_id, row_number() over (order by {{ order or flag }}) as result_number,
     {{ identifier }} as row_identifier, {{ value }} as data_value, case when {{ flag }} = 1 then 'F' else 'P' end as outcome
 from (
-    select * from {{ rows }} {{ flag }} {{ {'F': '= 1', 'P': '= 0', 'E': 'is not null'}[rule.write] }}
+    select {{ columns }} from {{ rows }} {{ flag }} {{ {'F': '= 1', 'P': '= 0', 'E': 'is not null'}[rule.write] }}
     {{- ' order by ' ~ order if limit is not none and order }}{{ ' limit ' ~ limit if limit is not none }}
 ) as records_{{ rule.id }}
     {%- endset %}

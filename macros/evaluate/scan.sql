@@ -31,16 +31,23 @@ left join {{ join }}
     {{ return('greatest(0, ' ~ rules | map(attribute='flag') | join(', ') ~ ') = 1' if rules else 'false') }}
 {% endmacro %}
 
+{% macro _storing_passes(rules) %}
+    {{ return(rules | selectattr('rule_level_code', 'eq', 'COLUMN') | rejectattr('write', 'eq', 'F') | list) }}
+{% endmacro %}
+
 {% macro _dropping(rules, batch) %}
     {{ return([] if batch.kind == 'CHECK' else rules | selectattr('rule_type_code', 'eq', 'DROP') | list) }}
 {% endmacro %}
 
 {#- Keeps the rows that fail any rule. Counts, stored results and quarantine all come from that small table.
-    Every row is kept when passing records are to be stored, or when rows are dropped: what is published and what is
-    quarantined are then two parts of one table, so no row can be lost between them. -#}
+    Every row is kept when rows are dropped: what is published and what is quarantined are then two parts of one table,
+    so no row can be lost between them. -#}
 {% macro _scan(rules, scope) %}
     {% set dropping = dqrun._dropping(rules, scope.batch) %}
-    {% set stores_passes = rules | selectattr('rule_level_code', 'eq', 'COLUMN') | rejectattr('write', 'eq', 'F') | list %}
+    {% if not dropping %}{% do dqrun._mark_read_in_place(rules, scope) %}{% endif %}
+    {% set rules = rules | rejectattr('is_read_in_place') | list %}
+    {% if not rules %}{{ return(none) }}{% endif %}
+    {% set stores_passes = dqrun._storing_passes(rules) %}
     {% set sql -%}
 with flagged as (
 {{ dqrun._flagged_rows(rules, scope) }}
@@ -60,24 +67,39 @@ from flagged
     {% do dqrun._create_table_as(dqrun._work_table(scope.batch, 'flagged'), sql, durable=dropping | length > 0) %}
 {% endmacro %}
 
+{#- The from clause of rows that have the flags of `rules`, among them all that fail or are to be stored. -#}
+{% macro _rows_with_flags(rules, scope) %}
+    {{ return('(\n' ~ dqrun._flagged_rows(rules, scope) ~ '\n) as flagged' if rules[0].get('is_read_in_place')
+        else dqrun._work_table(scope.batch, 'flagged') | string) }}
+{% endmacro %}
+
 {#- Sets fail_count on each rule and, in a gate, a hash of all its failing rows for an override to be held to. -#}
 {% macro _count_failures(rules, scope) %}
-    {% set hashed = rules | selectattr('is_gating') | list if scope.batch.kind == 'GATE' else [] %}
-    {% set failures -%}
-(select *{{ ', ' ~ dqrun._hash_number(dqrun._signature_of(scope.columns)) ~ ' as _dq_hash' if hashed }}
-from {{ dqrun._work_table(scope.batch, 'flagged') }} where {{ dqrun._any_failed(rules) }}) as failures
-    {%- endset %}
+    {% for some in (rules | rejectattr('is_read_in_place') | list, rules | selectattr('is_read_in_place') | list) if some %}
+        {% do dqrun._count_flags(some, scope) %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro _count_flags(rules, scope) %}
+    {% set rows = dqrun._rows_with_flags(rules, scope) %}
     {% set counts = [] %}
     {% for rule in rules %}{% do counts.append('coalesce(sum(' ~ rule.flag ~ '), 0) as ' ~ rule.flag) %}{% endfor %}
-    {% set row = dqrun._query('select\n    ' ~ counts | join(',\n    ') ~ '\nfrom ' ~ failures)[0] %}
+    {% set row = dqrun._query('select\n    ' ~ counts | join(',\n    ') ~ '\nfrom ' ~ rows)[0] %}
     {% for rule in rules %}{% do rule.update(fail_count=row[rule.flag] | int) %}{% endfor %}
 
-    {% set hashed = hashed | selectattr('fail_count') | list %}
-    {% set sums = [] %}
-    {% for rule in hashed %}
-        {% do sums.append(dqrun._hash_sum('case when ' ~ rule.flag ~ ' = 1 then _dq_hash end') ~ ' as ' ~ rule.flag) %}
-    {% endfor %}
-    {% set row = dqrun._query('select ' ~ sums | join(', ') ~ ' from ' ~ failures)[0] if sums else {} %}
+    {% set hashed = rules | selectattr('is_gating') | selectattr('fail_count') | list %}
+    {% if scope.batch.kind != 'GATE' or not hashed %}{{ return(none) }}{% endif %}
+    {% set sql -%}
+select
+    {%- for rule in hashed %}
+    {{ dqrun._hash_sum('case when ' ~ rule.flag ~ ' = 1 then _dq_hash end') }} as {{ rule.flag }}{{ ',' if not loop.last }}
+    {%- endfor %}
+from (
+    select *, {{ dqrun._hash_number(dqrun._signature_of(scope.columns)) }} as _dq_hash
+    from {{ rows }} where {{ dqrun._any_failed(hashed) }}
+) as failures
+    {%- endset %}
+    {% set row = dqrun._query(sql)[0] %}
     {% for rule in hashed %}{% do rule.update(failure_hash=row[rule.flag]) %}{% endfor %}
 {% endmacro %}
 
