@@ -48,8 +48,10 @@ def help_(bench: Bench) -> Iterator[Target]:
 
 
 def many_rules(bench: Bench) -> Iterator[Target]:
-    bench.warm_up(_on_table(bench, "duckdb", SMALL, [CHECK, DBT_STORING], copies=10))
-    ours, storing = bench.race(_on_table(bench, "duckdb", bench.invoices(MILLION), [CHECK, DBT_STORING], copies=10))
+    bench.warm_up(_on_table(bench, "duckdb", SMALL, [CHECK], copies=10))
+    bench.dbt("duckdb", workload.rules(10)).test("--select", "nn_total")
+    contenders = _on_table(bench, "duckdb", bench.invoices(MILLION), [CHECK, DBT_STORING], copies=10)
+    (ours,), (storing,) = bench.race(contenders[:1]), bench.race(contenders[1:], most_runs=1)
     yield Target(f"300 rules, 1 million rows, over {DBT_STORING}", ours.seconds / storing.seconds, 0.2)
 
 
@@ -77,7 +79,7 @@ def failing(bench: Bench) -> Iterator[Target]:
     bench.warm_up([*_on_table(bench, "duckdb", SMALL, [CHECK]), _delivery(bench, SMALL)])
     checks = [_on_table(bench, "duckdb", invoices, [CHECK])[0] for invoices in both]
     for command, contenders in (("check", checks), ("run", [_delivery(bench, invoices) for invoices in both])):
-        clean, spoilt = bench.race(contenders)
+        clean, spoilt = bench.race(contenders, most_runs=1 if command == "run" else None)
         yield Target(f"{command}, every row failing, over the clean run", spoilt.seconds / clean.seconds, 3)
         yield Target(f"{command}, every row failing, GB", spoilt.gigabytes, 1.5)
 
@@ -97,7 +99,7 @@ def hundred_million(bench: Bench) -> Iterator[Target]:
 
 def small_files(bench: Bench) -> Iterator[Target]:
     bench.warm_up([_delivery(bench, SMALL)])
-    one, fifty = bench.race([_delivery(bench, SMALL), _delivery(bench, SMALL, files=50)])
+    (one,), (fifty,) = bench.race([_delivery(bench, SMALL)]), bench.race([_delivery(bench, SMALL, 50)], most_runs=1)
     yield Target("50 small files, seconds for the first", one.seconds, 4)
     yield Target("50 small files, seconds for each other", _net(fifty, one) / 49, 1)
 

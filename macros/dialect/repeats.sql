@@ -9,3 +9,17 @@
     {{ return('(' ~ sql ~ ' >> 6) in (select ' ~ sql ~ ' >> 6 from ' ~ rows
         ~ ' group by 1 having count(*) > bit_count(bit_or(cast(1 as ubigint) << cast(' ~ sql ~ ' & 63 as ubigint))))') }}
 {% endmacro %}
+
+{% macro postgres__dq_may_repeat(sql, rows) %}
+    {% set bits = 'cast(bit_or(cast(1 as bigint) << cast(' ~ sql ~ ' & 63 as integer)) as bit(64))' %}
+    {#- Without the array, the planner expects the join to multiply the rows, and spends a second compiling for that. -#}
+    {{ return('(' ~ sql ~ ' >> 6) in (select unnest(array(select ' ~ sql ~ ' >> 6 from ' ~ rows
+        ~ ' group by 1 having count(*) > length(replace(cast(' ~ bits ~ " as text), '0', '')))))") }}
+{% endmacro %}
+
+{#- Whether repeated keys are better put in a table before the scan. -#}
+{% macro _stores_repeats() %}{{ return(adapter.dispatch('dq_stores_repeats', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_stores_repeats() %}{{ return(false) }}{% endmacro %}
+
+{#- Each parallel worker would otherwise group the whole table for itself. -#}
+{% macro postgres__dq_stores_repeats() %}{{ return(true) }}{% endmacro %}

@@ -47,6 +47,8 @@ left join {{ join }}
     {% if not dropping %}{% do dqrun._mark_read_in_place(rules, scope) %}{% endif %}
     {% set rules = rules | rejectattr('is_read_in_place') | list %}
     {% if not rules %}{{ return(none) }}{% endif %}
+    {% set stored_repeats = [] %}
+    {% set rules = dqrun._with_repeats_stored(rules, scope, stored_repeats) if dqrun._stores_repeats() else rules %}
     {% set stores_passes = dqrun._storing_passes(rules) %}
     {% set sql -%}
 with flagged as (
@@ -65,6 +67,23 @@ from flagged
 {{ 'where ' ~ dqrun._any_failed(rules) if not dropping and not stores_passes }}
     {%- endset %}
     {% do dqrun._create_table_as(dqrun._work_table(scope.batch, 'flagged'), sql, durable=dropping | length > 0) %}
+    {% for table in stored_repeats %}{% do dqrun._drop_table(table) %}{% endfor %}
+{% endmacro %}
+
+{#- The rules, with those that look for repeated keys joined to a table of them. The tables are added to `created`. -#}
+{% macro _with_repeats_stored(rules, scope, created) %}
+    {% set rejoined = [] %}
+    {% for rule in rules %}
+        {% if rule.get('repeats') %}
+            {% set table = dqrun._work_table(scope.batch, 'repeats_' ~ loop.index) %}
+            {% do dqrun._create_table_as(table, rule.repeats, durable=false) %}
+            {% do dqrun._analyze(table) %}
+            {% do created.append(table) %}
+            {% set rule = dict(rule, joins=rule.joins | map('replace', rule.repeats, table | string) | list) %}
+        {% endif %}
+        {% do rejoined.append(rule) %}
+    {% endfor %}
+    {{ return(rejoined) }}
 {% endmacro %}
 
 {#- The from clause of rows that have the flags of `rules`, among them all that fail or are to be stored. -#}

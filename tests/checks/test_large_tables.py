@@ -55,14 +55,15 @@ def test_an_override_covers_the_same_failing_rows_whichever_way_they_were_counte
     assert states(project, "orders")[1:] == ["PUBLISHED", "HELD_POST_STAGE"]
 
 
-def test_repeated_integers_are_found_at_the_edges_of_their_types(duckdb_project):
-    kinds = ["bigint", "hugeint", "tinyint", "ubigint"]
-    edges = {"bigint": (-(2**63), 2**63 - 1), "hugeint": (-(2**126), 2**126), "tinyint": (-128, 127)}
-    columns = [[*2 * edges.get(kind, (2**63, 2**64 - 1)), 63, 63, 0, 62, 64, 1, None, None] for kind in kinds]
-    names = ", ".join(f"a_{kind} {kind}" for kind in kinds)
-    duckdb_project.table("t", f"id integer, {names}", list(zip(range(12), *columns, strict=True)))
-    duckdb_project.rules(*(rule("unique", f"a_{kind}") for kind in kinds))
+def test_repeated_integers_are_found_at_the_edges_of_their_types(project):
+    edges = {"bigint": (-(2**63), 2**63 - 1), "smallint": (-(2**15), 2**15 - 1)}
+    if project.engine == "duckdb":
+        edges |= {"hugeint": (-(2**126), 2**126), "ubigint": (2**63, 2**64 - 1), "tinyint": (-128, 127)}
+    columns = [[*ends, *ends, 63, 63, 0, 62, 64, 1, None, None] for ends in edges.values()]
+    names = ", ".join(f"a_{kind} {kind}" for kind in edges)
+    project.table("t", f"id integer, {names}", list(zip(range(12), *columns, strict=True)))
+    project.rules(*(rule("unique", f"a_{kind}") for kind in edges))
 
-    result = check(duckdb_project, "--key", "id")
+    result = check(project, "--key", "id")
 
-    assert failing_ids(duckdb_project, result) == {rule_id: [0, 1, 2, 3, 4, 5] for rule_id in (1, 2, 3, 4)}
+    assert list(failing_ids(project, result).values()) == [[0, 1, 2, 3, 4, 5]] * len(edges)
