@@ -6,18 +6,17 @@ written costs only time. Profiles and variables are never cached, so no secret r
 
 import hashlib
 import json
+import pkgutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import jinja2
-from dbt_common import behavior_flags
 from dbt_common.clients import jinja as dbt_jinja
-from dbt_common.dataclass_schema import dbtClassMixin
 
 _ABSENT = object()
 _schemas: dict[type, Any] = {}
@@ -26,24 +25,29 @@ _schemas: dict[type, Any] = {}
 @contextmanager
 def caches_in(folder: Path) -> Iterator[None]:
     """dbt is left as it was found, for programs that use it beside dqrun."""
-    build_schema = dbtClassMixin.json_schema.__func__  # type: ignore[attr-defined]
-    load_macro = dbt_jinja.BaseMacroGenerator.get_macro
-    replacements: list[tuple[type, str, Any]] = [
-        (dbt_jinja.TemplateCache, "get_node_template", lambda known, macro: _template(folder, known.file_cache, macro)),
-        (dbt_jinja.BaseMacroGenerator, "get_macro", lambda generator: _loaded_macro(generator, load_macro)),
-        (dbt_jinja.MacroFuzzEnvironment, "parse", lambda _, source: _syntax_tree(source)),
-        (dbtClassMixin, "json_schema", classmethod(lambda owner: _schema(folder, owner, build_schema))),
+    # Each shortcut is made from what it replaces.
+    shortcuts: dict[str, Callable[[Any], Any]] = {
+        "clients.jinja:TemplateCache.get_node_template": lambda _: (
+            lambda templates, macro: _template(templates, folder, macro)
+        ),
+        "clients.jinja:BaseMacroGenerator.get_macro": lambda load: lambda generator: _loaded_macro(generator, load),
+        "clients.jinja:MacroFuzzEnvironment.parse": lambda _: staticmethod(_syntax_tree),
+        "dataclass_schema:dbtClassMixin.json_schema": lambda old: classmethod(partial(_schema, folder, old.__func__)),
         # dbt reads the source of every frame on the stack to name the adapter in a notice that dqrun does not show.
-        (behavior_flags.BehaviorFlagRendered, "_default_source", staticmethod(lambda: "dbt.adapters")),
-    ]
+        "behavior_flags:BehaviorFlagRendered._default_source": lambda _: staticmethod(lambda: "dbt.adapters"),
+    }
     with ExitStack() as undo:
-        for owner, name, replacement in replacements:
-            original = vars(owner).get(name, _ABSENT)
-            setattr(owner, name, replacement)
-            if original is _ABSENT:
-                undo.callback(delattr, owner, name)
-            else:
-                undo.callback(setattr, owner, name, original)
+        for place, shortcut_for in shortcuts.items():
+            path, _, name = place.rpartition(".")
+            # These names are dbt's own. A version without one is only slower.
+            with suppress(ImportError, AttributeError):
+                owner = pkgutil.resolve_name(f"dbt_common.{path}")
+                shortcut = shortcut_for(getattr(owner, name))
+                if name in vars(owner):
+                    undo.callback(setattr, owner, name, vars(owner)[name])
+                else:
+                    undo.callback(delattr, owner, name)
+                setattr(owner, name, shortcut)
         yield
 
 
@@ -58,8 +62,8 @@ def _syntax_tree(source: str) -> jinja2.nodes.Template:
     return jinja2.Environment.parse(_environment(), source)
 
 
-def _template(folder: Path, known: dict[str, jinja2.Template], macro: Any) -> jinja2.Template:
-    source = macro.macro_sql
+def _template(templates: Any, folder: Path, macro: Any) -> jinja2.Template:
+    source, known = macro.macro_sql, vars(templates).setdefault("file_cache", {})
     if source not in known:
         environment = _environment()
         path = folder / _key(source)
@@ -81,7 +85,7 @@ def _loaded_macro(generator: Any, load: Callable[[Any], Any]) -> Any:
     return generator.dqrun_macro
 
 
-def _schema(folder: Path, owner: type, build: Callable[[type], Any]) -> Any:
+def _schema(folder: Path, build: Callable[[type], Any], owner: type) -> Any:
     if owner not in _schemas:
         path = folder / _key(owner.__module__, owner.__qualname__, *map(_installed, _modules_of(owner)))
         try:

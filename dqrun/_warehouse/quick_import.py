@@ -2,23 +2,24 @@
 few of them, so while dbt is imported the writing is put off until a method is first asked for."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from typing import Any
-
-from mashumaro.core.meta.code.builder import CodeBuilder
-from mashumaro.mixins import dict as mixin
 
 
 @contextmanager
 def serializers_deferred() -> Iterator[None]:
-    packer, unpacker = mixin.compile_mixin_packer, mixin.compile_mixin_unpacker
-    mixin.compile_mixin_packer = partial(_defer, packer, CodeBuilder.get_pack_method_name)
-    mixin.compile_mixin_unpacker = partial(_defer, unpacker, CodeBuilder.get_unpack_method_name)
-    try:
+    with ExitStack() as undo:
+        # These names are mashumaro's own. A version without them is only slower.
+        with suppress(ImportError, AttributeError):
+            mixin, builder = import_module("mashumaro.mixins.dict"), import_module("mashumaro.core.meta.code.builder")
+            for verb in ("pack", "unpack"):
+                name, name_of = f"compile_mixin_{verb}er", getattr(builder.CodeBuilder, f"get_{verb}_method_name")
+                if hasattr(name_of(), "public"):
+                    undo.callback(setattr, mixin, name, getattr(mixin, name))
+                    setattr(mixin, name, partial(_defer, getattr(mixin, name), name_of))
         yield
-    finally:
-        mixin.compile_mixin_packer, mixin.compile_mixin_unpacker = packer, unpacker
 
 
 def _defer(write: Callable[..., None], name_of: Callable[..., Any], owner: type, **options: Any) -> None:

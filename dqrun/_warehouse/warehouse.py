@@ -51,12 +51,12 @@ class Warehouse:
             yield rows
 
     @contextmanager
-    def lock(self, name: str, outlives_connection: bool = False) -> Iterator[None]:
+    def lock(self, name: str, outlives_connection: bool = False, wait_seconds: float | None = None) -> Iterator[None]:
         """Whatever is not committed when the lock is taken or released is undone."""
         with ExitStack() as held:
             self.session.rollback()
             with self._readable_errors():
-                held.enter_context(self._engine.lock(name, outlives_connection))
+                held.enter_context(self._engine.lock(name, outlives_connection, wait_seconds))
             held.callback(self.session.rollback)
             yield
 

@@ -56,7 +56,7 @@ def send_after(workspace: Workspace, words: list[str] | None, ending: Outcome | 
         if isinstance(ending, DqrunError):
             warehouse.connect()  # A failed build of the rules leaves the connection closed.
             warehouse.call("_ensure_ledger")
-        with warehouse.lock(_LOCK):
+        with warehouse.lock(_LOCK, wait_seconds=min(5, settings.lock_wait_seconds)):
             if words and settings.notify and isinstance(ending, Outcome):
                 record_problems(workspace, words, problems_in(ending, settings, words), ran_through=True)
             elif words and settings.notify:
