@@ -5,6 +5,9 @@ from typing import Any
 
 from dqrun._errors import DqrunError, GateClosed
 
+# A batch that a run both held and superseded was stopped by a gate all the same.
+CLOSED_STATES = ("HELD_PRE_STAGE", "HELD_POST_STAGE", "FAILED", "SUPERSEDED")
+
 
 @dataclass(frozen=True)
 class RowCounts:
@@ -111,5 +114,5 @@ class Outcome:
         if self.exit_status == 2:
             raise DqrunError("\n".join(self.errors))
         if self.exit_status == 1:
-            closed = [batch for batch in self.batches if batch.is_held or batch.state == "FAILED"]
+            closed = [batch for batch in self.batches if batch.state in CLOSED_STATES]
             raise GateClosed("\n".join(f"Batch {each.batch_id} is {each.state}. {each.reason}" for each in closed))

@@ -19,6 +19,7 @@ from dqrun._files.values import read_values
 NUMBER_READING = "#number"
 _MAX_FIELDS = 1000
 _ASSIGNMENT = re.compile(r"\s*([^=,;|\t\"]+?)\s*=(.*)")
+_LABELLED = re.compile(r"\s*([^\W\d][\w .#-]*?)\s*:(.*)")
 _EXPECTED = "A control file has a header and exactly one row, or name=value lines."
 
 
@@ -79,7 +80,10 @@ def _assignments(lines: list[str]) -> list[tuple[str, str]]:
     statements = [line for line in lines if not re.fullmatch(r"\s*(#.*|\[[^=]*\]\s*)", line)]
     found = [_ASSIGNMENT.fullmatch(line) for line in statements]
     if not found or not found[0]:
-        return []
+        # A title above a header may have a colon too, so every line must.
+        found = [_LABELLED.fullmatch(line) for line in statements]
+        if not all(found):
+            return []
     if None in found:
         raise ValueError(f"the line {excerpt(statements[found.index(None)])} is not name=value")
     return [(match[1], re.sub(r"""^(["'])(.*)\1$""", r"\2", match[2].strip())) for match in found if match]

@@ -5,8 +5,18 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from dqrun._outcome import Batch, FailingRow, Outcome, Override, RejectedRecord, RowCounts, RuleResult, WaitingFile
-from dqrun._phases.feeds import landing
+from dqrun._outcome import (
+    CLOSED_STATES,
+    Batch,
+    FailingRow,
+    Outcome,
+    Override,
+    RejectedRecord,
+    RowCounts,
+    RuleResult,
+    WaitingFile,
+)
+from dqrun._phases.feeds.turns import Turns
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 
@@ -20,14 +30,10 @@ def read_status(workspace: Workspace, data_source: str | None, limit: int) -> Ou
     for feed in workspace.settings.feeds.values():
         if data_source and data_source.lower() != feed.data_source.lower():
             continue
-        open_batches = [each for each in records if each["feed_name"] == feed.name and each["progress"] != "DONE"]
-        for arrival in landing.arrivals(workspace.root, feed):
-            blocker = landing.blocked_by(feed, arrival, open_batches)
-            waiting.append(
-                (landing.behind(feed, arrival, blocker) if blocker else None)
-                or landing.why_waiting(feed, arrival, workspace.settings.settle_seconds)
-                or WaitingFile(feed.name, arrival.data.name, "it is ready for the next `dqrun run`")
-            )
+        turns = Turns(workspace, feed, has_ledger=workspace.warehouse.call("_stored_format") is not None)
+        for arrival in turns.arrivals():
+            wait = turns.wait_of(arrival)
+            waiting.append(wait.file if wait else WaitingFile(feed.name, arrival.name, "it is ready for the next run"))
     batches = describe(workspace, records, sample_rows=0)
     return Outcome(batches, waiting, exit_status=int(any(batch.is_held for batch in batches)))
 
@@ -42,7 +48,7 @@ def outcome_of(
 ) -> Outcome:
     """The outcome of a command that passes batches through a gate."""
     batches = describe(workspace, records, SAMPLE_ROWS)
-    is_closed = any(batch.is_held or batch.state == "FAILED" for batch in batches)
+    is_closed = any(batch.state in CLOSED_STATES for batch in batches)
     return Outcome(batches, list(waiting), list(errors), 2 if errors else int(is_closed))
 
 

@@ -116,3 +116,14 @@
 {% macro _open_batches_of(feed_name) %}
     {{ return(dqrun._batches("kind = 'FEED' and progress <> 'DONE' and feed_name = " ~ dqrun.literal(feed_name))) }}
 {% endmacro %}
+
+{#- The name of a file that sorts after this one and was published while it waited, or after it had ended in an error. -#}
+{% macro _overtaken_by(feed_name, file_name, arrived_at) %}
+    {% set events = dqrun._ledger('batch') ~ ' where feed_name = ' ~ dqrun.literal(feed_name) %}
+    {% set name = dqrun.literal(file_name) %}
+    {% set last_try = dqrun._query('select state, started_at from ' ~ events ~ ' and file_name = ' ~ name ~ ' order by recorded_at desc limit 1') %}
+    {% set since = [arrived_at] + last_try | selectattr('state', 'eq', 'ERROR') | map(attribute='started_at') | list %}
+    {% set later = dqrun._query('select file_name from ' ~ events ~ " and state = 'PUBLISHED' and started_at > " ~ dqrun._timestamp(since | min)
+        ~ ' and ' ~ dqrun._by_code_point('file_name') ~ ' > ' ~ name ~ ' order by started_at desc limit 1') %}
+    {{ return(later[0].file_name if later else none) }}
+{% endmacro %}

@@ -9,6 +9,6 @@
         {% endif %}
     {% endset %}
     {% for stale in dqrun._batches(condition) %}
-        {% do dqrun._close_batch(stale, 'SUPERSEDED', 'Batch ' ~ batch.batch_id ~ ' was published after it.') %}
+        {% do dqrun._close_batch(stale, 'SUPERSEDED', 'Batch ' ~ batch.batch_id ~ ' was published after it, so its rows were not.') %}
     {% endfor %}
 {% endmacro %}

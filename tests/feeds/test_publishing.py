@@ -41,6 +41,13 @@ def test_replace_keeps_views_and_supersedes_what_is_held(project):
     assert work_tables(project) == []
 
 
+def test_a_run_that_holds_a_batch_and_then_supersedes_it_still_says_so(duckdb_project):
+    project = set_up(duckdb_project, publish={"mode": "merge"})
+    deliver(project, "1.csv", "1,-1")
+    deliver(project, "2.csv", "2,20")
+    assert (project.dqrun("run").status, states(project)) == (1, [("1.csv", "SUPERSEDED"), ("2.csv", "PUBLISHED")])
+
+
 def test_a_reader_never_sees_a_replaced_table_empty_or_half_loaded(postgres_project):
     project = set_up(postgres_project, publish={"mode": "replace"})
     deliver(project, "1.csv", *(f"{number},1" for number in range(30_000)))
@@ -147,12 +154,12 @@ def test_a_new_column_is_added_and_a_changed_type_is_refused(project):
 
 def test_a_validated_file_that_cannot_be_written_is_made_up_for_by_the_next_run(duckdb_project):
     project = set_up(duckdb_project, publish={"file": "outbox/{stem}.csv"})
-    obstacle = project.write("outbox", "a file where the folder should be")
+    project.write("outbox", "a file where the folder should be")
     deliver(project, "1.csv", "1,10")
     failed = project.dqrun("run", "--json")
     assert (failed.status, failed.batch["state"]) == (2, "PUBLISHED")
 
-    obstacle.unlink()
+    project.edit("dqrun.yml", "outbox/", "elsewhere/")
     assert project.dqrun("run").status == 0
-    assert (project.path / "outbox/1.csv").read_text() == "id,amount\n1,10\n"
+    assert (project.path / "elsewhere/1.csv").read_text() == "id,amount\n1,10\n"
     assert (published(project), work_tables(project)) == ([(1, 10)], [])

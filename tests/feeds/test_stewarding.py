@@ -107,6 +107,17 @@ def test_a_steward_sees_the_values_as_text_and_the_commands_to_run(duckdb_projec
     assert 'There is no batch "it\'s"' in project.dqrun("show", "it's").err
 
 
+def test_an_override_of_a_gate_can_be_withdrawn_after_a_build_has_used_it(duckdb_project):
+    project = duckdb_project
+    project.rules(rule("between", "amount", min=0), source="refund")
+    project.write("models/refund.sql", "{{ dqrun.gate() }} select -1 as amount")
+    assert project.dbt("build", "--select", "+refund").status == 1
+    batch_id = accept(project, project.dqrun("status", "--json").batch, rule_id=1)
+    assert project.dbt("run", "--select", "refund").status == 0
+    assert project.dqrun("abandon", batch_id, "--reason", "accepted in error").status == 0
+    assert project.dbt("run", "--select", "refund").status == 1
+
+
 def test_the_python_api_works_from_another_folder(duckdb_project, tmp_path, monkeypatch):
     project = set_up(duckdb_project)
     deliver(project, "1.csv", "1,-1")

@@ -19,9 +19,9 @@ def test_half_uploaded_and_unpaired_files_are_left_alone_and_shown(duckdb_projec
     control = {"file": "{stem}.ctl", "wait": "2h"}
     project = set_up(duckdb_project, COUNTED, {"settle_seconds": 600}, files="landing/*", control=control)
     for name in ("growing.csv", "paired.csv", "unpaired.csv", "upload.csv.part"):
-        age(deliver(project, name, "1,10"), 0 if name == "growing.csv" else 3600)
+        age(deliver(project, name, "1,10"), 0 if name == "growing.csv" else 3 * 3600)
     for name in ("growing.ctl", "paired.ctl"):
-        age(project.write(f"landing/{name}", "Rows=1\n"), 3600)
+        age(project.write(f"landing/{name}", "Rows: 1\nSent at: 06:30\n"), 3600)
 
     result = project.dqrun("run", "--json")
     assert (result.status, result.batch["file_name"], result.batch["state"]) == (0, "paired.csv", "PUBLISHED")
@@ -32,7 +32,7 @@ def test_half_uploaded_and_unpaired_files_are_left_alone_and_shown(duckdb_projec
         ("upload.csv.part", "it may still be uploading"),
     ]
 
-    age(project.path / "landing/unpaired.csv", 3 * 3600)
+    project.edit("dqrun.yml", "wait: 2h", "wait: 0.01s")
     overdue = project.dqrun("run")
     assert (overdue.status, "unpaired.ctl is missing" in overdue.err) == (2, True)
 
@@ -49,6 +49,59 @@ def test_on_hold_block_keeps_later_files_waiting_but_lets_a_correction_in(duckdb
     deliver(project, "1.csv", "1,10")
     assert project.dqrun("run").status == 0
     assert states(project) == [("1.csv", "SUPERSEDED"), ("1.csv", "PUBLISHED"), ("2.csv", "PUBLISHED")]
+
+
+def test_on_hold_block_also_waits_for_a_file_that_is_unpaired_or_in_error(duckdb_project):
+    project = set_up(duckdb_project, COUNTED, on_hold="block", control={"file": "{stem}.ctl"})
+    deliver(project, "1.csv", "1,10")
+    deliver(project, "2.csv", "2,20")
+    project.write("landing/2.ctl", "Rows=1\n")
+    assert project.dqrun("run", "--json").json["batches"] == []
+    project.write("landing/1.ctl", "Rows=\n")
+    assert project.dqrun("run").status == 2
+    project.write("landing/1.ctl", "Rows=1\n")
+    assert project.dqrun("run").status == 0
+    assert states(project) == [("1.csv", "ERROR"), ("1.csv", "PUBLISHED"), ("2.csv", "PUBLISHED")]
+
+
+def test_a_file_that_was_overtaken_does_not_bring_back_older_data(project):
+    set_up(project, COUNTED, control={"file": "{stem}.ctl"}, publish={"mode": "merge"})
+    deliver(project, "1_unpaired.csv", "1,10")
+    deliver(project, "2_wrong.csv", "1,20")
+    deliver(project, "3.csv", "1,30")
+    project.write("landing/2_wrong.ctl", "Rows=\n")
+    project.write("landing/3.ctl", "Rows=1\n")
+    assert project.dqrun("run").status == 2
+
+    deliver(project, "2_wrong.csv", "1,21")
+    for stem in ("1_unpaired", "2_wrong"):
+        project.write(f"landing/{stem}.ctl", "Rows=1\n")
+    refused = project.dqrun("run", "--json")
+    assert (refused.status, refused.json["batches"], published(project)) == (2, [], [(1, 30)])
+    assert ["3.csv was published while it waited" in error for error in refused.json["errors"]] == [True, True]
+
+    assert project.dqrun("run", "orders", "landing/2_wrong.csv").status == 0
+    assert published(project) == [(1, 21)]
+
+
+def test_the_archive_and_the_validated_files_are_never_claimed(duckdb_project):
+    project = set_up(
+        duckdb_project, [rule("not_null", "id")], files="[alo]*/**/1.*", publish={"file": "out/{stem}.csv"}
+    )
+    deliver(project, "1.csv", "1,10")
+    assert [len(project.dqrun("run", "--json").json["batches"]) for _ in range(2)] == [1, 0]
+
+
+def test_a_claim_that_fails_opens_one_batch(duckdb_project):
+    project = set_up(duckdb_project, [rule("not_null", "id")])
+    obstacle = project.write("archive", "a file where the folder should be")
+    deliver(project, "1.csv", "1,10")
+    assert [project.dqrun("run").status for _ in range(5)] == [2] * 5
+    assert states(project) == [("1.csv", "ERROR")]
+
+    obstacle.unlink()
+    assert project.dqrun("resume", project.dqrun("status", "--json").batch["batch_id"]).status == 0
+    assert (published(project), landing(project)) == ([(1, 10)], [])
 
 
 def test_control_values_come_from_a_trailer_in_the_feeds_own_spelling(duckdb_project):

@@ -23,12 +23,14 @@ def claim(arrival: Arrival, kept: Arrival, move: bool) -> None:
             source.unlink()  # A move between disks that was cut short.
 
 
-def put_back(arrival: Arrival, kept: Arrival, move: bool) -> bool:
-    """Undo a claim. False when the files must stay, because they are not here or newer ones have their names."""
-    held = [(source, target) for source, target in zip(arrival.paths, kept.paths, strict=True) if target.exists()]
-    if not held or (move and any(source.exists() for source, _ in held)):
-        return False
-    for source, target in reversed(held):
+def can_put_back(arrival: Arrival, kept: Arrival, move: bool) -> bool:
+    """False when the files are not here, or newer ones have their names."""
+    held = _held(arrival, kept)
+    return bool(held) and not (move and any(source.exists() for source, _ in held))
+
+
+def put_back(arrival: Arrival, kept: Arrival, move: bool) -> None:
+    for source, target in reversed(_held(arrival, kept)):
         if move:
             source.parent.mkdir(parents=True, exist_ok=True)
             _move(target, source)
@@ -36,7 +38,10 @@ def put_back(arrival: Arrival, kept: Arrival, move: bool) -> bool:
             target.unlink()
     with suppress(OSError):
         kept.data.parent.rmdir()
-    return True
+
+
+def _held(arrival: Arrival, kept: Arrival) -> list[tuple[Path, Path]]:
+    return [(source, target) for source, target in zip(arrival.paths, kept.paths, strict=True) if target.exists()]
 
 
 def _move(source: Path, target: Path) -> None:

@@ -3,7 +3,7 @@
 import filecmp
 import shutil
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,7 +34,11 @@ class FeedBatch:
 
     @classmethod
     def stored(cls, workspace: Workspace, batch: Record) -> "FeedBatch":
-        return cls(workspace, batch, Plan.from_stored(workspace.warehouse.call("_plan_of", batch=batch)))
+        plan = Plan.from_stored(workspace.warehouse.call("_plan_of", batch=batch))
+        # Only the validated file is still owed, and its path may be what was wrong.
+        if batch["progress"] == "PUBLISHED" and (current := workspace.settings.feeds.get(plan.feed.name)):
+            plan = replace(plan, feed=plan.feed.model_copy(update={"publish": current.publish}))
+        return cls(workspace, batch, plan)
 
     def go_on(self) -> None:
         """Do the remaining steps. One that fails leaves the batch where the next run can take it up, unless the fault
@@ -64,12 +68,12 @@ class FeedBatch:
     def require_reviewed_file(self) -> None:
         shown = self.workspace.shown(self.kept.data)
         if not self.kept.data.is_file():
-            raise DqrunError(
+            raise Unavailable(
                 f"Batch {self.batch['batch_id']} needs its file {shown}, which is not here. "
                 "Go on from the machine that has it, or put it back there."
             )
         if self.batch["file_hash"] and _files.file_hash(self.kept.data) != self.batch["file_hash"]:
-            raise DqrunError(
+            raise Unavailable(
                 f"{shown} has changed since batch {self.batch['batch_id']} was checked. Restore it, or "
                 "abandon the batch and deliver the corrected file anew."
             )
@@ -165,11 +169,15 @@ class FeedBatch:
     def _end_in_error(self, error: DqrunError) -> DqrunError:
         arrival = self.plan.arrival(self.workspace.root)
         message = str(error).replace(f"{self.kept.data.parent}/", "")
-        if archive.put_back(arrival, self.kept, self.plan.move):
+        goes_back = archive.can_put_back(arrival, self.kept, self.plan.move)
+        if goes_back:
             message += f"\n{self.workspace.shown(arrival.data)} is still there for the next run."
         elif self.kept.data.exists():
             message += f"\nThe file is kept as {self.workspace.shown(self.kept.data)}."
         # The failed step may have changed the batch in memory without committing it.
         self.batch.update(self.warehouse.call("_batch", batch_id=self.batch["batch_id"]))
         self.warehouse.call("_finish_feed_batch", batch=self.batch, state="ERROR", reason=message)
+        # Only now: with the file back and its batch still open, a crash would let both be published.
+        if goes_back:
+            archive.put_back(arrival, self.kept, self.plan.move)
         return DqrunError(message)

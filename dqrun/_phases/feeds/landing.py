@@ -3,11 +3,11 @@
 import glob
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from dqrun._config.feed import Feed, fill_file_name
 from dqrun._outcome import WaitingFile
-from dqrun._warehouse.warehouse import Record
 
 # What upload tools call a file until it is complete.
 _UNFINISHED_SUFFIXES = (".tmp", ".part", ".partial", ".filepart", ".crdownload")
@@ -26,21 +26,34 @@ class Arrival:
         return cls(data, data.parent / fill_file_name(pattern, data.name) if pattern else None)
 
     @property
+    def name(self) -> str:
+        """As text that a warehouse can store, whatever bytes the name has."""
+        return self.data.name.encode(errors="replace").decode()
+
+    def arrived_at(self) -> datetime:
+        """In UTC. Not the modification time, which an upload may have set to the supplier's own."""
+        return datetime.fromtimestamp(self.data.stat().st_ctime, UTC).replace(tzinfo=None)
+
+    @property
     def paths(self) -> list[Path]:
         return [self.data, self.control] if self.control else [self.data]
 
 
-def arrivals(root: Path, feed: Feed) -> list[Arrival]:
-    """In name order. A control file is no arrival, even when the feed's pattern matches it."""
+def arrivals(root: Path, feed: Feed, archive: str) -> list[Arrival]:
+    """In name order. Control files and what dqrun itself wrote are left out, even when the feed's pattern matches."""
     if not feed.files:
         return []
     paths = [root / match for match in glob.glob(feed.files, root_dir=root, recursive=True)]  # noqa: PTH207
-    pattern = feed.control.file if feed.control else None
-    control_glob = fill_file_name(glob.escape(pattern), "*") if pattern else None
+    patterns = [feed.control.file] if feed.control and feed.control.file else []
+    if feed.publish.file:
+        validated = root / feed.publish.file
+        patterns += [str(validated), str(validated.with_name("{stem}.ctl"))]
+    others = [fill_file_name(glob.escape(pattern), "*", "*") for pattern in patterns]
+    kept = (root / archive / feed.name).resolve()
     return [
         Arrival.of(feed, path)
         for path in sorted(paths, key=lambda path: (path.name, path))
-        if path.is_file() and not (control_glob and path.match(control_glob))
+        if path.is_file() and not path.parent.resolve().is_relative_to(kept) and not any(map(path.match, others))
     ]
 
 
@@ -53,7 +66,7 @@ def let_settle(found: list[Arrival], settle_seconds: float) -> None:
 
 def why_waiting(feed: Feed, arrival: Arrival, settle_seconds: float) -> WaitingFile | None:
     """None when the file can be claimed."""
-    name = arrival.data.name
+    name = arrival.name
     ages = [_age(path) for path in arrival.paths]
     if ages[0] is None:
         return WaitingFile(feed.name, name, "it has just been moved away")
@@ -61,18 +74,9 @@ def why_waiting(feed: Feed, arrival: Arrival, settle_seconds: float) -> WaitingF
         return WaitingFile(feed.name, name, "it may still be uploading")
     if arrival.control and feed.control and ages[1] is None:
         reason = f"its control file {arrival.control.name} is missing"
-        return WaitingFile(feed.name, name, reason, overdue=ages[0] >= feed.control.wait_seconds)
+        waited = datetime.now(UTC).replace(tzinfo=None) - arrival.arrived_at()
+        return WaitingFile(feed.name, name, reason, overdue=max(waited.total_seconds(), 0) >= feed.control.wait_seconds)
     return None
-
-
-def blocked_by(feed: Feed, arrival: Arrival, open_batches: list[Record]) -> Record | None:
-    """The unpublished batch that an `on_hold: block` feed waits for. A new delivery of its file may pass."""
-    unpublished = [batch for batch in open_batches if batch["state"] != "PUBLISHED" and feed.on_hold == "block"]
-    return unpublished[0] if unpublished and unpublished[0]["file_name"] != arrival.data.name else None
-
-
-def behind(feed: Feed, arrival: Arrival, blocker: Record) -> WaitingFile:
-    return WaitingFile(feed.name, arrival.data.name, f"batch {blocker['batch_id']} must be resumed or abandoned first")
 
 
 def _age(path: Path) -> float | None:

@@ -10,6 +10,7 @@ from dqrun._phases.feeds import landing
 from dqrun._phases.feeds.feed_batch import FeedBatch
 from dqrun._phases.feeds.landing import Arrival
 from dqrun._phases.feeds.plan import Plan
+from dqrun._phases.feeds.turns import Turns, Wait
 from dqrun._phases.reading import outcome_of
 from dqrun._phases.rule_tables import current_rules
 from dqrun._phases.workspace import Workspace
@@ -89,11 +90,14 @@ class _Run:
             if not any(feed_batch.is_delivery_of(given) for feed_batch in self.recovered):
                 self._start(feed, given, checked, move=False)
             return
-        found = landing.arrivals(workspace.root, feed)
+        turns = Turns(workspace, feed)
+        found = turns.arrivals()
         landing.let_settle(found, settings.settle_seconds)
         for arrival in found:
-            if self._is_ready(feed, arrival):
-                self._start(feed, arrival, checked, move=True)
+            if wait := turns.wait_of(arrival):
+                self._leave(feed, arrival, wait)
+            elif self._start(feed, arrival, checked, move=True)["state"] == "ERROR":
+                turns.left.append(arrival)
 
     def complain(self, message: str, data_source: str, batch_id: str | None = None, is_overdue: bool = False) -> None:
         error = RunError(message)
@@ -108,34 +112,25 @@ class _Run:
         except Unavailable as error:
             return Outcome(waiting=self.waiting, errors=errors[:1] or [str(error)], exit_status=2)
 
-    def _is_ready(self, feed: Feed, arrival: Arrival) -> bool:
-        waiting = landing.why_waiting(feed, arrival, self.workspace.settings.settle_seconds)
-        if not waiting and feed.on_hold == "block":
-            open_batches = self.workspace.warehouse.call("_open_batches_of", feed_name=feed.name)
-            if blocker := landing.blocked_by(feed, arrival, open_batches):
-                self.batch_ids.append(blocker["batch_id"])
-                waiting = landing.behind(feed, arrival, blocker)
-        if waiting:
-            self.waiting.append(waiting)
-            if waiting.overdue:
-                self.complain(
-                    f"{self.workspace.shown(arrival.data)} was left where it is: {waiting.reason}. Put that beside it "
-                    "and run again. If it often comes later, allow for that with control.wait in dqrun.yml.",
-                    feed.data_source,
-                    is_overdue=True,
-                )
-        return waiting is None
+    def _leave(self, feed: Feed, arrival: Arrival, wait: Wait) -> None:
+        self.waiting.append(wait.file)
+        if wait.blocker:
+            self.batch_ids.append(wait.blocker["batch_id"])
+        if wait.remedy:
+            message = f"{self.workspace.shown(arrival.data)} was left where it is: {wait.file.reason}. {wait.remedy}"
+            self.complain(message, feed.data_source, is_overdue=wait.file.overdue)
 
-    def _start(self, feed: Feed, arrival: Arrival, checked: Record, move: bool) -> None:
+    def _start(self, feed: Feed, arrival: Arrival, checked: Record, move: bool) -> Record:
         workspace = self.workspace
         plan = Plan(feed, checked["cells"], workspace.shown(arrival.data), move, workspace.settings.archive)
         batch = workspace.warehouse.call(
             "_open_feed_batch",
             feed=feed.for_macros(),
-            fields=checked["fields"] | {"file_name": arrival.data.name.encode(errors="replace").decode()},
+            fields=checked["fields"] | {"file_name": arrival.name},
             plan=plan.to_stored(),
         )
         self._go_on(FeedBatch(workspace, batch, plan))
+        return batch
 
     def _go_on(self, feed_batch: FeedBatch) -> None:
         batch = feed_batch.batch
