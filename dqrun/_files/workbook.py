@@ -35,7 +35,7 @@ def open_sheets(source: Source, settings: Format) -> Iterator[dict[str, Iterator
     try:
         import openpyxl
     except ImportError:
-        raise DqrunError("Reading Excel files needs an extra package: pip install 'dqrun[excel]'") from None
+        raise DqrunError("Reading Excel files needs an extra package: pip install openpyxl") from None
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="openpyxl")

@@ -2,7 +2,7 @@
 
 import glob
 
-from files.section6_cases import CASES, COLUMNS
+from files.reported_files import CASES, COLUMNS
 from support.project import rule
 
 

@@ -1,5 +1,5 @@
 import pytest
-from files.section6_cases import CASES, COLUMNS
+from files.reported_files import CASES, COLUMNS
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

@@ -57,7 +57,7 @@ class Spark(Engine):
         try:
             from filelock import FileLock, Timeout
         except ImportError:
-            raise DqrunError("Spark needs an extra. Install it: pip install 'dqrun[spark]'") from None
+            raise DqrunError("Spark needs an extra. In a clone of dqrun: pip install '.[spark]'") from None
 
         _LOCK_FOLDER.mkdir(parents=True, exist_ok=True)
         file = FileLock(_LOCK_FOLDER / quote(f"{self.session.credentials.schema} {name}.lock", safe=" "))
