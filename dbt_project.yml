@@ -1,7 +1,7 @@
 name: dqrun
 version: 0.1.0
 config-version: 2
-require-dbt-version: [">=1.10.0", "<3.0.0"]
+require-dbt-version: [">=1.11.0", "<3.0.0"]
 profile: dqrun
 
 # tests/ holds the pytest suite, which dbt must not read.
