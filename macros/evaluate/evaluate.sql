@@ -9,11 +9,12 @@
     {% set others = rules | rejectattr('about.kind', 'eq', 'row') | list %}
     {% if not dqrun._has_transactions() %}{% do dqrun._drop_work_tables(scope.batch, ['flagged', 'findings']) %}{% endif %}
     {% do dqrun._run_guards(rules) %}
+    {% do dqrun._measure_totals(rules, scope) %}
     {% if row_rules %}
         {% do dqrun._scan(row_rules, scope) %}
         {% do dqrun._count_failures(row_rules, scope) %}
+        {% for rule in row_rules %}{% do rule.update(pass_count=rule['rows_in_scope'] - rule['fail_count']) %}{% endfor %}
     {% endif %}
-    {% do dqrun._measure_totals(rules, scope) %}
     {% for rule in others if 'counts' in rule.test %}{% do dqrun._measure_counts(rule) %}{% endfor %}
     {% set with_findings = others | selectattr('test.findings') | list %}
     {% if with_findings %}{% do dqrun._measure_findings(with_findings, scope) %}{% endif %}

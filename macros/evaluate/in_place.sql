@@ -4,10 +4,7 @@
     The first rows say which rules those are. That chooses between two exact ways, so a wrong guess costs only time. -#}
 {% macro _mark_read_in_place(rules, scope) %}
     {% set cap = dqrun._result_cap() %}
-    {% set many = [10 * cap, 10000000] | min %}
-    {% if dqrun._count('(select 1 as one from ' ~ scope.rows ~ ' as _dq_rows limit ' ~ many ~ ') as first_rows') < many %}
-        {{ return(none) }}
-    {% endif %}
+    {% if scope.row_count < [10 * cap, 10000000] | min %}{{ return(none) }}{% endif %}
     {% for rule in dqrun._storing_passes(rules) %}{% do rule.update(is_read_in_place=true) %}{% endfor %}
 
     {#- A join or a window needs all the rows. -#}

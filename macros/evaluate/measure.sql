@@ -34,7 +34,7 @@ from totals
     {% set totals = dqrun._query(sql)[0] %}
     {% do scope.update(row_count=totals.row_count | int) %}
     {% for rule in row_rules %}
-        {% do rule.update(pass_count=totals['in_filter_' ~ filters.index(rule.filter) if rule.filter else 'row_count'] | int - rule.fail_count) %}
+        {% do rule.update(rows_in_scope=totals['in_filter_' ~ filters.index(rule.filter) if rule.filter else 'row_count'] | int) %}
     {% endfor %}
     {% for rule in aggregated %}
         {% set failed = totals[rule.flag ~ '_failed'] | int %}
