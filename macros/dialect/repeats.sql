@@ -1,7 +1,8 @@
 {#- A condition that every row with a repeated value of an integer column meets, and few others; or none.
 
     Grouping by a key takes an entry for each row. Grouping by runs of 64 neighbouring keys, with a bit for each key, takes
-    far fewer where keys are serial numbers, and a run has a repeat only if it has more rows than bits. -#}
+    far fewer where keys are serial numbers, and a run has a repeat only if it has more rows than bits.
+    Not on Spark, where it would double the time for keys that are hashes. -#}
 {% macro _may_repeat(sql, rows) %}{{ return(adapter.dispatch('dq_may_repeat', 'dqrun')(sql, rows)) }}{% endmacro %}
 {% macro default__dq_may_repeat(sql, rows) %}{{ return(none) }}{% endmacro %}
 
@@ -16,10 +17,3 @@
     {{ return('(' ~ sql ~ ' >> 6) in (select unnest(array(select ' ~ sql ~ ' >> 6 from ' ~ rows
         ~ ' group by 1 having count(*) > length(replace(cast(' ~ bits ~ " as text), '0', '')))))") }}
 {% endmacro %}
-
-{#- Whether repeated keys are better put in a table before the scan. -#}
-{% macro _stores_repeats() %}{{ return(adapter.dispatch('dq_stores_repeats', 'dqrun')()) }}{% endmacro %}
-{% macro default__dq_stores_repeats() %}{{ return(false) }}{% endmacro %}
-
-{#- Each parallel worker would otherwise group the whole table for itself. -#}
-{% macro postgres__dq_stores_repeats() %}{{ return(true) }}{% endmacro %}

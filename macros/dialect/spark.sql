@@ -102,9 +102,16 @@
 
 {#- A session remembers the files of each table that it has read, and so would miss what another has added since. -#}
 {% macro _spark_refresh_ledger() %}
-    {% set ledger = dqrun._ledger() %}
-    {% if not dqrun._query('show schemas like ' ~ dqrun.literal(ledger.schema)) %}{{ return(none) }}{% endif %}
-    {% for table in dqrun._query('show tables in ' ~ ledger.schema ~ ' like ' ~ dqrun.literal(ledger.identifier ~ '*')) %}
-        {% do dqrun._execute('refresh table ' ~ dqrun._beside_ledger(table.tableName)) %}
+    {% for table in dqrun._spark_tables_like(dqrun._ledger().identifier ~ '*') %}{% do dqrun._execute('refresh table ' ~ table) %}{% endfor %}
+{% endmacro %}
+
+{#- The tables beside the ledger whose names match a pattern, in which * stands for any text. -#}
+{% macro _spark_tables_like(pattern) %}
+    {% set schema = dqrun._ledger().schema %}
+    {% if not dqrun._query('show schemas like ' ~ dqrun.literal(schema)) %}{{ return([]) }}{% endif %}
+    {% set tables = [] %}
+    {% for row in dqrun._query('show tables in ' ~ schema ~ ' like ' ~ dqrun.literal(pattern)) %}
+        {% do tables.append(dqrun._beside_ledger(row.tableName)) %}
     {% endfor %}
+    {{ return(tables) }}
 {% endmacro %}

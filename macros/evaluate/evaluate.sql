@@ -7,7 +7,7 @@
 {% macro _measure(rules, scope) %}
     {% set row_rules = rules | selectattr('about.kind', 'eq', 'row') | list %}
     {% set others = rules | rejectattr('about.kind', 'eq', 'row') | list %}
-    {% if not dqrun._has_transactions() %}{% do dqrun._drop_work_tables(scope.batch, ['flagged', 'findings']) %}{% endif %}
+    {% if not dqrun._has_transactions() %}{% do dqrun._drop_work_tables(scope.batch, ['flagged', 'findings', 'lookups']) %}{% endif %}
     {% do dqrun._run_guards(rules) %}
     {% do dqrun._measure_totals(rules, scope) %}
     {% if row_rules %}

@@ -3,15 +3,14 @@
 
     The first rows say which rules those are. That chooses between two exact ways, so a wrong guess costs only time. -#}
 {% macro _mark_read_in_place(rules, scope) %}
-    {% set cap = dqrun._result_cap() %}
-    {% if scope.row_count < [10 * cap, 10000000] | min %}{{ return(none) }}{% endif %}
+    {% if not dqrun._is_large(scope) %}{{ return(none) }}{% endif %}
     {% for rule in dqrun._storing_passes(rules) %}{% do rule.update(is_read_in_place=true) %}{% endfor %}
 
     {#- A join or a window needs all the rows. -#}
     {% set tried = [] %}
     {% for rule in rules if not rule['joins'] and not modules.re.search('(?i)\\bover\\b', rule['test']) %}{% do tried.append(rule) %}{% endfor %}
     {% if not tried %}{{ return(none) }}{% endif %}
-    {% set sample = [cap, 2000] | min %}
+    {% set sample = [dqrun._result_cap(), 2000] | min %}
     {% set sql -%}
 select
     {%- for rule in tried %}

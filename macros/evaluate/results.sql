@@ -5,7 +5,8 @@
     {% set cap = dqrun._result_cap() %}
     {% set common = dict(dqrun._process(), batch_id=batch.batch_id, data_source=batch.data_source, revision=revision,
         partition_id=dqrun._partition_of(batch), recorded_at=dqrun._now()) %}
-    {% set summaries, single_rows, records = [], [], [] %}
+    {% set summaries, single_rows, records, stored_together = [], [], [], [] %}
+    {% set expands_rows = dqrun._expands_rows() %}
     {% for rule in rules %}
         {% set summary = dict(rule, rule_id=rule.id, expected_value=rule.expected, is_capped=false, stored_count=0, **common) %}
         {% for cell in ('check_value', 'min_value', 'max_value') %}{% do summary.update({cell: rule.cells.get(cell)}) %}{% endfor %}
@@ -14,8 +15,11 @@
             {% set wanted = (rule.get('failed_findings', rule.fail_count) if rule.write != 'P' else 0)
                 + (rule.get('passed_findings', rule.pass_count) if rule.write != 'F' else 0) %}
             {% do summary.update(stored_count=[wanted, cap] | min, is_capped=wanted > cap) %}
-            {% if summary.stored_count %}
-                {% do records.append(dqrun._records_of(rule, summary.stored_count if wanted > cap or rule.get('is_read_in_place') else none)) %}
+            {% set limit = summary.stored_count if wanted > cap or rule.get('is_read_in_place') else none %}
+            {% if summary.stored_count and expands_rows and limit is none and rule.about.kind == 'row' and rule.write == 'F' %}
+                {% do stored_together.append(rule) %}
+            {% elif summary.stored_count %}
+                {% do records.append(dqrun._records_of(rule, limit)) %}
             {% endif %}
         {% elif rule.write in ('E', rule.verdict) %}
             {% do summary.update(stored_count=1) %}
@@ -25,6 +29,7 @@
         {% do summaries.append(summary) %}
     {% endfor %}
 
+    {% if stored_together %}{% do records.append(dqrun._failures_of(stored_together, scope)) %}{% endif %}
     {% if single_rows %}
         {% do records.append(dqrun._select_values(
             {'rule_id': 'integer', 'result_number': 'integer', 'row_identifier': 'text', 'data_value': 'text', 'outcome': 'text'}, single_rows
@@ -57,9 +62,7 @@ from (
     {% set scope = rule.scope %}
     {% if rule.about.kind == 'row' %}
         {% set flag, rows = rule.flag, dqrun._rows_with_flags([rule], scope) ~ ' where' %}
-        {% set identifier = dqrun._label_of(scope.key) if scope.key else 'substr(md5(' ~ dqrun._signature_of(scope.columns) ~ '), 1, 16)' %}
-        {% set value = rule.get('shown') or dqrun._label_of(rule.columns) %}
-        {% set order = dqrun._order_by(scope.order) %}
+        {% set identifier, value, order = dqrun._row_identifier(scope), dqrun._shown_value(rule), dqrun._order_by(scope.order) %}
         {#- With `*`, planning takes as long as the square of the number of rules. -#}
         {% set needed = scope.order + rule.columns if scope.key and not rule.get('shown') else scope.stored_columns %}
         {% set columns = (needed | map(attribute='sql') | unique(case_sensitive=true) | list + [flag]) | join(', ') %}
@@ -79,3 +82,27 @@ from (
     {%- endset %}
     {{ return(sql) }}
 {% endmacro %}
+
+{#- What _records_of gives for each of these row rules, which store all their failures and nothing else, in one pass. -#}
+{% macro _failures_of(rules, scope) %}
+    {% set cases = [] %}
+    {% for rule in rules %}
+        {% do cases.append({'when': rule.flag ~ ' = 1', 'values': ['cast(' ~ rule.id ~ ' as bigint)', dqrun._shown_value(rule)]}) %}
+    {% endfor %}
+    {% set sql -%}
+select
+    _dq_failed as rule_id,
+    row_number() over (partition by _dq_failed order by {{ dqrun._order_by(scope.order) or '_dq_failed' }}) as result_number,
+    {{ dqrun._row_identifier(scope) }} as row_identifier, _dq_value as data_value, 'F' as outcome
+from {{ dqrun._rows_with_flags(rules, scope) }}
+{{ dqrun._expand(['_dq_failed', '_dq_value'], cases) }}
+where {{ dqrun._any_failed(rules) }}
+    {%- endset %}
+    {{ return(sql) }}
+{% endmacro %}
+
+{% macro _row_identifier(scope) %}
+    {{ return(dqrun._label_of(scope.key) if scope.key else 'substr(md5(' ~ dqrun._signature_of(scope.columns) ~ '), 1, 16)') }}
+{% endmacro %}
+
+{% macro _shown_value(rule) %}{{ return(rule.get('shown') or dqrun._label_of(rule.columns)) }}{% endmacro %}

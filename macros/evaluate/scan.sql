@@ -47,8 +47,8 @@ left join {{ join }}
     {% if not dropping %}{% do dqrun._mark_read_in_place(rules, scope) %}{% endif %}
     {% set rules = rules | rejectattr('is_read_in_place') | list %}
     {% if not rules %}{{ return(none) }}{% endif %}
-    {% set stored_repeats = [] %}
-    {% set rules = dqrun._with_repeats_stored(rules, scope, stored_repeats) if dqrun._stores_repeats() else rules %}
+    {% set lookups = [] %}
+    {% set rules = dqrun._with_lookups_stored(rules, scope, lookups) if dqrun._stores_lookups(dqrun._is_large(scope)) else rules %}
     {% set stores_passes = dqrun._storing_passes(rules) %}
     {% set sql -%}
 with flagged as (
@@ -66,20 +66,29 @@ select *
 from flagged
 {{ 'where ' ~ dqrun._any_failed(rules) if not dropping and not stores_passes }}
     {%- endset %}
-    {% do dqrun._create_table_as(dqrun._work_table(scope.batch, 'flagged'), sql, durable=dropping | length > 0) %}
-    {% for table in stored_repeats %}{% do dqrun._drop_table(table) %}{% endfor %}
+    {% do dqrun._create_scan_table(dqrun._work_table(scope.batch, 'flagged'), sql, durable=dropping | length > 0) %}
+    {% for table in lookups %}{% do dqrun._drop_table(table) %}{% endfor %}
 {% endmacro %}
 
-{#- The rules, with those that look for repeated keys joined to a table of them. The tables are added to `created`. -#}
-{% macro _with_repeats_stored(rules, scope, created) %}
+{#- Large enough for a few more statements to pay. -#}
+{% macro _is_large(scope) %}{{ return(scope.row_count >= [10 * dqrun._result_cap(), 10000000] | min) }}{% endmacro %}
+
+{#- Has the scan join a select, in parentheses, that takes a pass over a table and usually gives few rows. -#}
+{% macro _join_lookup(rule, select, alias, condition) %}
+    {% do rule.update(lookup=select) %}
+    {% do rule.joins.append(select ~ ' as ' ~ alias ~ '_' ~ rule.id ~ ' on ' ~ condition) %}
+{% endmacro %}
+
+{#- The rules, with each lookup replaced by a table of its rows. The tables are added to `created`. -#}
+{% macro _with_lookups_stored(rules, scope, created) %}
     {% set rejoined = [] %}
     {% for rule in rules %}
-        {% if rule.get('repeats') %}
-            {% set table = dqrun._work_table(scope.batch, 'repeats_' ~ loop.index) %}
-            {% do dqrun._create_table_as(table, rule.repeats, durable=false) %}
+        {% if rule.get('lookup') %}
+            {% set table = dqrun._work_table(scope.batch, 'lookup_' ~ loop.index) %}
+            {% do dqrun._create_table_as(table, rule.lookup, durable=false) %}
             {% do dqrun._analyze(table) %}
             {% do created.append(table) %}
-            {% set rule = dict(rule, joins=rule.joins | map('replace', rule.repeats, table | string) | list) %}
+            {% set rule = dict(rule, joins=rule.joins | map('replace', rule.lookup, table | string) | list) %}
         {% endif %}
         {% do rejoined.append(rule) %}
     {% endfor %}

@@ -106,6 +106,8 @@
     {{ return(dqrun._beside_ledger('dqrun_' ~ purpose ~ '_' ~ batch.batch_id)) }}
 {% endmacro %}
 
-{% macro _drop_work_tables(batch, purposes=['stage', 'flagged', 'findings', 'rejects', 'answers', 'statistics']) %}
-    {% for purpose in purposes %}{% do dqrun._drop_table(dqrun._work_table(batch, purpose)) %}{% endfor %}
+{% macro _drop_work_tables(batch, purposes=['stage', 'flagged', 'findings', 'rejects', 'answers', 'statistics', 'lookups']) %}
+    {% for purpose in purposes %}
+        {% do dqrun._drop_lookups(batch) if purpose == 'lookups' else dqrun._drop_table(dqrun._work_table(batch, purpose)) %}
+    {% endfor %}
 {% endmacro %}

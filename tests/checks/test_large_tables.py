@@ -39,6 +39,24 @@ def test_rules_that_fail_most_rows_are_counted_exactly_and_stored_in_key_order(p
     assert not [name for name in project.tables("main_dq") if "flagged" in name]
 
 
+def test_what_a_rule_looks_up_gives_the_same_rows_from_a_table_of_its_own(project):
+    rows = [(n, n, 10 + n % 2, n % 3, f"{n:02}" * 3) for n in range(40)]
+    rows += [(40, 7, 10, 1, "abcdef"), (41, 41, 500, 2, "abcdeg"), (42, None, None, 0, None)]
+    project.table("t", "id integer, code integer, amount integer, part integer, name text", rows)
+    project.rules(
+        rule("unique", "code"),
+        rule("unique", "code|part"),
+        rule("unique", "code", row_filter="id > 7"),
+        rule("zscore", "amount", min=-3, max=3, group_by="part"),
+        rule("fuzzy_unique", "name", max=1),
+    )
+
+    result = check(project, "--key", "id", *CAP)
+
+    assert failing_ids(project, result) == {1: [7, 40], 2: [7, 40], 3: [], 4: [41], 5: [41]}
+    assert not [name for name in project.tables("main_dq") if "lookup" in name]
+
+
 def test_an_override_covers_the_same_failing_rows_whichever_way_they_were_counted(duckdb_project):
     project = duckdb_project
     project.sql(f"create table main.incoming as select n as id, n from {numbers(100)}")

@@ -34,8 +34,8 @@
     join firsts as earlier on earlier.block = later.block and earlier.place < later.place
     where case when abs(length(earlier.word) - length(later.word)) <= {{ distance.sql }}
         then {{ 'levenshtein(earlier.word, later.word)' if rule.scope.offline else dqrun._edit_distance('earlier.word', 'later.word') }} <= {{ distance.sql }} end
-) as near_{{ rule.id }} on {{ rule.flag }}_block = {{ block }} and {{ rule.flag }}_word = {{ text }}
+)
     {%- endset %}
-    {% do rule.joins.append(near) %}
+    {% do dqrun._join_lookup(rule, near, 'near', rule.flag ~ '_block = ' ~ block ~ ' and ' ~ rule.flag ~ '_word = ' ~ text) %}
     {{ return(rule.flag ~ '_word is null and ' ~ dqrun._is_first_copy(rule, ([block] if rule.groups else []) + [text])) }}
 {% endmacro %}

@@ -19,9 +19,9 @@
     {% endfor %}
     {% set is_one_integer = parts | length == 1 and rule.columns[0].kind == 'integer' %}
     {% set suspect = dqrun._may_repeat(parts[0], dqrun._rows_in_scope(rule)) if is_one_integer else none %}
-    {% do rule.update(repeats='(select ' ~ names | join(', ') ~ ' from ' ~ dqrun._rows_in_scope(rule, suspect) ~ ' group by '
-        ~ range(1, parts | length + 1) | join(', ') ~ ' having count(*) > 1)') %}
-    {% do rule.joins.append(rule.repeats ~ ' as repeated_' ~ rule.id ~ ' on ' ~ matches | join(' and ')) %}
+    {% set repeated = '(select ' ~ names | join(', ') ~ ' from ' ~ dqrun._rows_in_scope(rule, suspect)
+        ~ ' group by ' ~ range(1, parts | length + 1) | join(', ') ~ ' having count(*) > 1)' %}
+    {% do dqrun._join_lookup(rule, repeated, 'repeated', matches | join(' and ')) %}
     {{ return(rule.flag ~ '_1 is null') }}
 {% endmacro %}
 

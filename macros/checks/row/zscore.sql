@@ -20,7 +20,7 @@
 
     {% set double = dqrun._types().double %}
     {% set name = rule.flag %}
-    {% set join -%}
+    {% set lookup -%}
 (
     with amounts as (
         select * from (
@@ -30,9 +30,9 @@
         where abs(amount) < 1e150
     )
     select block as {{ name }}_block, centre as {{ name }}_centre, spread as {{ name }}_spread from ({{ baseline }}) as baseline
-) as baseline_{{ rule.id }} on {{ name }}_block = {{ dqrun._signature_of(rule.groups) }}
+)
     {%- endset %}
-    {% do rule.joins.append(join) %}
+    {% do dqrun._join_lookup(rule, lookup, 'baseline', name ~ '_block = ' ~ dqrun._signature_of(rule.groups)) %}
 
     {#- Multiplied out, so a spread of 0 divides nothing. The margin absorbs the rounding of doubles, which differs
         between warehouses, so that a value on a bound passes on all of them. -#}
