@@ -2,7 +2,7 @@ import os
 
 import pytest
 from support.project import Project
-from support.spark import SparkWarehouse, start_spark
+from support.spark import SparkOverThrift, SparkWarehouse, start_spark, thrift_server
 from support.warehouses import DuckDBWarehouse, PostgresServer, PostgresWarehouse
 
 os.environ["DO_NOT_TRACK"] = "1"
@@ -32,6 +32,12 @@ def spark_session(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def spark_over_thrift(spark_session, tmp_path_factory):
+    with thrift_server(spark_session, tmp_path_factory.mktemp("thrift")) as port:
+        yield SparkOverThrift(spark_session, port)
+
+
+@pytest.fixture(scope="session")
 def shared_project(request, tmp_path_factory):
     """shared_project(engine) gives that engine's project, emptied. Another `name` gives another project."""
     projects = {}
@@ -43,6 +49,8 @@ def shared_project(request, tmp_path_factory):
                 warehouse = PostgresWarehouse(request.getfixturevalue("postgres_server"), name)
             elif engine == "spark":
                 warehouse = SparkWarehouse(request.getfixturevalue("spark_session"))
+            elif engine == "thrift":
+                warehouse = request.getfixturevalue("spark_over_thrift")
             else:
                 warehouse = DuckDBWarehouse(folder)
             projects[engine, name] = Project(folder, warehouse)

@@ -2,6 +2,11 @@
 
 import os
 import re
+import socket
+import time
+from contextlib import contextmanager
+
+from support.warehouses import free_port
 
 # On loopback, and tuned for many statements on few rows.
 LOCAL_SETTINGS = {
@@ -39,6 +44,33 @@ def start_spark(folder):
     session = SparkSession.builder.config(map=settings).getOrCreate()
     session.sparkContext.setLogLevel("OFF")
     return session
+
+
+@contextmanager
+def thrift_server(session, folder):
+    """Serves the session's tables on loopback, as a cluster does. Gives the port."""
+    port, jvm = free_port(), session.sparkContext._jvm
+    for name, value in {
+        "hive.server2.thrift.bind.host": "127.0.0.1",
+        "hive.server2.thrift.port": port,
+        "hive.server2.enable.doAs": "false",
+        "hive.server2.logging.operation.enabled": "false",
+        "hive.exec.scratchdir": folder / "scratch",
+        "derby.stream.error.file": folder / "derby.log",
+    }.items():
+        jvm.System.setProperty(name, str(value))
+    server = jvm.org.apache.spark.sql.hive.thriftserver.HiveThriftServer2.startWithSparkSession(
+        session._jsparkSession, False
+    )
+    try:
+        for _ in range(300):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.2)
+        yield port
+    finally:
+        server.stop()
 
 
 def _literal(value):
@@ -86,6 +118,20 @@ class SparkWarehouse:
         if not self.sql(f"show schemas like '{schema}'"):
             return []
         return sorted(name for _, name, _ in self.sql(f"show tables in {schema}"))
+
+
+class SparkOverThrift(SparkWarehouse):
+    """Each connection is then a session of its own, and so is each statement of a test."""
+
+    def __init__(self, session, port):
+        self._first_session, self._port = session, port
+
+    @property
+    def session(self):
+        return self._first_session.newSession()
+
+    def output(self):
+        return super().output() | {"method": "thrift", "port": self._port, "user": "steward"}
 
 
 class SparkInEachProcess:
