@@ -32,8 +32,7 @@
 
 {#- The same file may have been published while this batch was held. -#}
 {% macro _judge_new_file_again(batch, feed, cells, options) %}
-    {% set new_file = [] %}
-    {% for rule in cells if rule.check_name.lower().replace(' ', '_') == 'new_file' %}{% do new_file.append(rule) %}{% endfor %}
+    {% set new_file = dqrun._using_check(cells, 'new_file') %}
     {% if not new_file %}{{ return(none) }}{% endif %}
     {% set scope = dqrun._feed_scope(batch, feed, options) %}
     {% set summaries = dqrun._summaries([batch.batch_id]) %}

@@ -63,7 +63,7 @@
 {#- `file_fault` is what makes the whole file unusable, if anything does. -#}
 {% macro _judge_file(batch, feed, cells, options, file_fault) %}
     {% set at_pre_stage = cells | selectattr('rule_process_step_code', 'eq', 'PRE_STAGE') | list %}
-    {% if (file_fault or batch.rows_rejected) and 'layout' not in at_pre_stage | map(attribute='check_name') | map('lower') %}
+    {% if (file_fault or batch.rows_rejected) and not dqrun._using_check(at_pre_stage, 'layout') %}
         {#- Rejected records must hold the batch, and a steward needs a rule to override. -#}
         {% do at_pre_stage.insert(0, {
             'data_quality_rule_id': 0, 'rule_name': 'Layout (built in)', 'rule_type_code': 'GATING', 'check_name': 'layout',

@@ -17,7 +17,7 @@
     {% endfor %}
     {% if not rule.rule_name %}{% do dqrun._fault(rule, 'rule_name', 'it is blank. Give the rule a name.') %}{% endif %}
 
-    {% do rule.update(check_name=(rule.check_name or '').lower().replace(' ', '_')) %}
+    {% do rule.update(check_name=dqrun._check_name(rule)) %}
     {% do rule.update(about=dqrun._describe_check(rule.check_name)) %}
     {% if rule.about %}
         {% do dqrun._check_arguments(rule) %}
@@ -80,4 +80,13 @@
         {% do dqrun._fault(rule, 'threshold_pass_percent', '"' ~ written ~ '" is not a percentage. Write a number from 0 to 100, with at most 9 decimals.') %}
     {% endif %}
     {% do rule.update(is_gating=rule.rule_type_code == 'GATING' or (is_drop and written is not none)) %}
+{% endmacro %}
+
+{#- The check that a rule's cells name, however it is typed. -#}
+{% macro _check_name(cells) %}{{ return((cells.get('check_name') or '').lower().replace(' ', '_')) }}{% endmacro %}
+
+{% macro _using_check(cells, name) %}
+    {% set found = [] %}
+    {% for each in cells if dqrun._check_name(each) == name %}{% do found.append(each) %}{% endfor %}
+    {{ return(found) }}
 {% endmacro %}

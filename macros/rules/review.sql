@@ -96,7 +96,7 @@
     {% set scope = dqrun._unknown_table_scope('', review) %}
     {% for id, copies in (assigned.rules or {}).items() if set(status_by_id.get(id, [])) != set(['I']) %}
         {% for row in copies[(1 if id in active_ids else 0):] %}
-            {% set about = dqrun._describe_check((row.check_name or '').lower().replace(' ', '_')) %}
+            {% set about = dqrun._describe_check(dqrun._check_name(row)) %}
             {% set rule = dqrun._prepare_rules([dict(row,
                 data_quality_rule_id=id, rule_process_step_code=about.steps[0] if about else 'POST_STAGE', threshold_pass_percent=none
             )], scope)[0] %}

@@ -28,7 +28,7 @@
         {% if match %}{% do ids.append(match.group(1) | int) %}{% endif %}
     {% endfor %}
     {% for cells in dqrun._assignments(tables, data_source).cells if not table_name or (cells.get('table_name') or table_name) | lower == table_name | lower %}
-        {% do checks.append((cells.check_name | lower, (cells.get('data_name') or '') | lower)) %}
+        {% do checks.append((dqrun._check_name(cells), (cells.get('data_name') or '') | lower)) %}
     {% endfor %}
     {{ return({'highest_id': ids | max, 'checks': checks}) }}
 {% endmacro %}

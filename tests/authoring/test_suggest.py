@@ -70,19 +70,21 @@ def test_rules_for_a_relation(project):
     rows = [
         (n, "ab"[n % 2], n - 5.5, f"2024-01-{n:02} 10:00:00", None if n == 3 else True, "12:00") for n in range(1, 26)
     ]
-    project.table("sales", "id integer, kind text, amount decimal(9,2), sold timestamp, paid boolean, at_ time", rows)
-    project.rules(rule("unique", "id", id=40), source="sales")
+    other = "binary" if project.engine == "spark" else "time"
+    columns = f"id integer, kind text, amount decimal(9,2), sold timestamp, paid boolean, at_ {other}"
+    project.table("sales", columns, rows)
+    project.rules(rule("unique", "id", id=39), rule("Not Null", "KIND", id=40), source="sales")
 
     written = project.dqrun("suggest", "main.sales", "--write", "--json").json
     assert written["written"] == ["seeds/data_quality_rule.csv", "seeds/data_quality_rule_execute.csv"]
     assert [(row["check_name"], row.get("data_name")) for row in written["rows"]["data_quality_rule"]] == [
         ("row_count", None),
-        *[("not_null", "id"), ("between", "id"), ("not_null", "kind"), ("in_set", "kind")],
+        *[("not_null", "id"), ("between", "id"), ("in_set", "kind")],
         *[("not_null", "amount"), ("between", "amount"), ("not_null", "sold"), ("between", "sold")],
         ("not_null", "at_"),
     ]
     checked = project.dqrun("check", "sales", "main.sales", "--json")
-    assert (list(checked.counts), failed_rules(checked.batch)) == (list(range(40, 51)), {})
+    assert (list(checked.counts), failed_rules(checked.batch)) == (list(range(39, 50)), {})
 
 
 @pytest.mark.skipif(not CHINOOK.is_dir(), reason="the Chinook files are not here")

@@ -37,7 +37,7 @@
 
 {#- Answers are matched to rows by number, which a table has only once it is copied. -#}
 {% macro _numbered_for_scripts(cells, scope) %}
-    {% if scope.scripts is none or 'script' not in cells | map(attribute='check_name') | map('lower') %}{{ return(scope) }}{% endif %}
+    {% if scope.scripts is none or not dqrun._using_check(cells, 'script') %}{{ return(scope) }}{% endif %}
     {% set copy = dqrun._work_table(scope.batch, 'stage') %}
     {% do dqrun._drop_table(copy) %}
     {% do dqrun._create_table_as(copy, 'select ' ~ scope.stored_columns | reject('sameas', scope.line) | map(attribute='sql') | join(', ') ~ ', row_number() over (order by '
