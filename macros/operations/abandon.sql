@@ -6,7 +6,7 @@
 {% macro _abandon(batch_id, reason, by) %}
     {% set batch = dqrun._batch(batch_id) %}
     {% do dqrun._ensure_ledger() %}
-    {% do dqrun._require_reason(reason) %}
+    {% do dqrun._require_reason(reason, by) %}
     {% if batch.state == 'ABANDONED' %}{{ return(batch) }}{% endif %}
     {#- A gate's override outlives the batch that it was given for, and this is how it is withdrawn. -#}
     {% set withdraws = batch.kind == 'GATE' and batch.state == 'SUPERSEDED'

@@ -7,7 +7,7 @@
 {% macro _override(batch_id, rule_ids, reason, by, days) %}
     {% set batch = dqrun._batch(batch_id) %}
     {% do dqrun._ensure_ledger() %}
-    {% do dqrun._require_reason(reason) %}
+    {% do dqrun._require_reason(reason, by) %}
     {% if not batch.state.startswith('HELD') %}
         {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` and the operation dqrun.status list the held ones.') %}
     {% elif batch.abandon_only %}
@@ -44,6 +44,9 @@
     {{ return(batch) }}
 {% endmacro %}
 
-{% macro _require_reason(reason) %}
+{% macro _require_reason(reason, by) %}
     {% if not reason or not reason | trim %}{% do dqrun._stop('The reason is blank. Say why: it stays on the record.') %}{% endif %}
+    {#- The commands that dqrun prints have these where a person's own words go. -#}
+    {% if reason == 'WHY' %}{% do dqrun._stop('Replace WHY with your reason, in quotes: it stays on the record. Nothing was changed.') %}{% endif %}
+    {% if by == 'YOUR NAME' %}{% do dqrun._stop('Replace YOUR NAME with your name: it stays on the record. Nothing was changed.') %}{% endif %}
 {% endmacro %}

@@ -17,6 +17,9 @@ def test_decisions_are_recorded_once_and_refused_with_the_reason(project):
     passed = project.dqrun("override", batch_id, "--rule", 3, "--rule", 1, "--reason", "x")
     assert (passed.status, "Rule 1 did not fail" in passed.err) == (2, True)
     assert "The reason is blank" in project.dqrun("override", batch_id, "--rule", 3, "--reason", " ").err
+    for command in (("override", batch_id, "--rule", 3), ("abandon", batch_id)):
+        assert "Replace WHY with your reason" in project.dqrun(*command, "--reason", "WHY").err
+        assert "Replace YOUR NAME" in project.dqrun(*command, "--reason", "agreed", "--by", "YOUR NAME").err
 
     reason = "Joe's \\ {{ 1 + 1 }} %s\nsecond line"
     for _ in range(2):
