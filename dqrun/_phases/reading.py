@@ -26,12 +26,16 @@ SAMPLE_ROWS = 5
 def read_status(workspace: Workspace, data_source: str | None, limit: int) -> Outcome:
     workspace.warehouse.call("_upgrade_to_read")
     records = workspace.warehouse.call("_recent_batches", limit=limit, data_source=data_source)
+    has_ledger = workspace.warehouse.call("_stored_format") is not None
     waiting = []
     for feed in workspace.settings.feeds.values():
         if data_source and data_source.lower() != feed.data_source.lower():
             continue
-        turns = Turns(workspace, feed, has_ledger=workspace.warehouse.call("_stored_format") is not None)
-        for arrival in turns.arrivals():
+        turns = Turns(workspace, feed, has_ledger, open_batches=[])
+        arrivals = turns.arrivals()
+        if arrivals and has_ledger:
+            turns.open_batches = workspace.warehouse.call("_open_batches_of", feed_name=feed.name)
+        for arrival in arrivals:
             wait = turns.wait_of(arrival)
             waiting.append(wait.file if wait else WaitingFile(feed.name, arrival.name, "it is ready for the next run"))
     batches = describe(workspace, records, sample_rows=0)

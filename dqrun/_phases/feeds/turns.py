@@ -21,11 +21,15 @@ class Wait:
 
 @dataclass
 class Turns:
-    """Ask about each arrival in name order. `left` are those that stayed in the landing folder."""
+    """Ask about each arrival in name order. `left` are those that stayed in the landing folder.
+
+    `open_batches` spares a query for each arrival, and is for a caller that changes no batch between them.
+    """
 
     workspace: Workspace
     feed: Feed
     has_ledger: bool = True
+    open_batches: list[Record] | None = None
     left: list[Arrival] = field(default_factory=list)
 
     def arrivals(self) -> list[Arrival]:
@@ -48,7 +52,9 @@ class Turns:
         return Wait(file, remedy if file.overdue else None) if file else None
 
     def _for_batch(self, arrival: Arrival) -> Wait | None:
-        batches = self.workspace.warehouse.call("_open_batches_of", feed_name=self.feed.name) if self.has_ledger else []
+        batches = self.open_batches
+        if batches is None:
+            batches = self.workspace.warehouse.call("_open_batches_of", feed_name=self.feed.name)
         unpublished = [batch for batch in batches if batch["state"] != "PUBLISHED"]
         own = [batch for batch in unpublished if batch["file_name"] == arrival.name]
         # A batch that has not finished claiming this file still owns it. Any other delivery of its name may pass.
