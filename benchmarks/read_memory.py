@@ -1,6 +1,6 @@
 """Shows that the memory for reading a file does not grow with its rows, even when every record is bad.
 
-Usage: python benchmarks/read_memory.py [--small ROWS] [--large ROWS]
+Usage: python -m benchmarks.read_memory [--small ROWS] [--large ROWS]
 """
 
 import argparse
@@ -12,16 +12,9 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from benchmarks.workload import COLUMNS
 from dqrun._config.layout import FileLayout
 
-COLUMNS = {
-    "invoiceid": "integer",
-    "customerid": "integer",
-    "invoicedate": "date",
-    **dict.fromkeys(("address", "city", "state", "country", "postalcode"), "text"),
-    "total": "decimal(10,2)",
-    "storeid": "integer",
-}
 RECORDS = {
     "clean": "{0},{1},2024-01-02,{1} Station Street,Boston,MA,USA,02113,{1}.25,7\n",
     "bad types": "{0},{1},2024-02-30,{1} Station Street,Boston,MA,USA,02113,{1}.255,x\n",
