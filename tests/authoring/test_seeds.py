@@ -117,7 +117,8 @@ def test_a_changed_seed_is_reloaded_unless_told_not_to(project):
     project.edit("seeds/data_quality_rule.csv", "rule_script_text", "owner")
     assert project.dqrun("check", "test", "items", "--json", "--no-sync").counts == {1: ("F", 1, 2)}
     assert project.dqrun("check", "test", "items", "--json").counts == {1: ("P", 3, 0), 2: ("P", 3, 0)}
-    assert project.sql("select check_value from main.data_quality_rule order by 1") == [("007|7|8",), (None,)]
+    values = project.sql("select check_value from main.data_quality_rule order by data_quality_rule_id")
+    assert values == [("007|7|8",), (None,)]
 
 
 def test_rules_that_are_a_model(duckdb_project):

@@ -62,7 +62,7 @@ def test_a_gate_batch_for_as_long_as_its_rows_are_kept(project):
     assert exported(project, published, "--rows", "all") == ["id,name,amount", *ANNOTATED, "3,,0"]
 
     # The same counts as before, but other rows.
-    project.sql("update main.t set amount = 7 where id = 3")
+    project.table("t", "id integer, name text, amount integer", [(1, "=1+1", 5), (2, "a#b", -2), (3, None, 7)])
     build("--select", "test")
     for batch_id in (held, published):
         refused = project.dqrun("export", batch_id)

@@ -101,7 +101,9 @@ def test_own_checks(project):
 def test_a_rule_whose_sql_fails_on_one_row_is_named(project):
     project.table("t", "id integer, name text", [(1, "1"), (2, "two")])
     good = rule("not_null", "id")
-    project.rules(good, good, rule("expression", value="cast(name as integer) > 0"), good, rule("row_count", min=1))
+    # Spark's cast gives NULL.
+    failing = "assert_true(name = '1', name) is null" if project.engine == "spark" else "cast(name as integer) > 0"
+    project.rules(good, good, rule("expression", value=failing), good, rule("row_count", min=1))
     result = project.dqrun("check", "test", "main.t")
     assert result.status == 2
     assert "Rule 3 (rule 3) does not run on this data" in result.text
