@@ -9,22 +9,33 @@ from feeds.orders import accept, deliver, landing, published, set_up, states
 STORED_LEDGERS = sorted(Path(__file__).with_name("fixtures").glob("ledger_format_*.json"))
 
 
+def restore(project, name, table):
+    """The table as this engine would have stored it. The fixtures come from DuckDB."""
+    database = project.sql("select current_database()")[0][0]
+    orders = "main.orders" if project.engine == "spark" else f'"{database}"."main"."orders"'
+    rows = [[cell and cell.replace('"warehouse"."main"."orders"', orders) for cell in row] for row in table["rows"]]
+    key = next((key for key in ("partition_id", "_dq_batch_id") if key in table["columns"]), None)
+    if key == "partition_id" and project.engine == "postgres":
+        project.sql(f"create table {name} ({table['columns']}) partition by list ({key})")
+        project.sql(f"create table main_dq.results_of_old partition of {name} for values in ('orders_202405')")
+    elif key and project.engine == "spark":
+        project.table("unpartitioned", table["columns"], rows)
+        project.sql(f"create table {name} using parquet partitioned by ({key}) as select * from main.unpartitioned")
+        return
+    else:
+        project.sql(f"create table {name} ({table['columns']})")
+    if rows:
+        project.warehouse.insert(name, rows)
+
+
 @pytest.mark.parametrize("stored", STORED_LEDGERS, ids=lambda path: path.stem)
 def test_a_stored_ledger_opens_whole_and_its_held_batch_resumes(project, stored):
     """Each released format has a fixture, written by tests/feeds/store_ledger.py. Never edit one."""
     ledger = json.loads(stored.read_text())
     set_up(project)
     project.sql("create schema main_dq")
-    database = project.sql("select current_database()")[0][0]
     for name, table in ledger["tables"].items():
-        is_partitioned = project.engine == "postgres" and name.endswith("ledger_result")
-        partitioning = "partition by list (partition_id)" if is_partitioned else ""
-        project.sql(f"create table {name} ({table['columns']}) {partitioning}")
-        if is_partitioned:
-            project.sql(f"create table main_dq.results_of_old partition of {name} for values in ('orders_202405')")
-        rows = [[cell and cell.replace('"warehouse"', f'"{database}"') for cell in row] for row in table["rows"]]
-        if rows:
-            project.warehouse.insert(name, rows)
+        restore(project, name, table)
 
     for expected in ledger["shown"]:
         shown = project.dqrun("show", expected["batch_id"], "--json").batch
