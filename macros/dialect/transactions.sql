@@ -12,3 +12,10 @@
 {#- dbt-postgres leaves BEGIN to its driver, which does not notice a COMMIT sent as SQL. After adapter.commit() every
     statement would therefore commit by itself, and readers would see a replaced table empty. -#}
 {% macro postgres__dq_commit() %}{% do dqrun._execute('commit; begin') %}{% endmacro %}
+
+{#- A model's hooks that are marked to run before or after its transaction. -#}
+{% macro _run_outer_hooks(hooks) %}
+    {% if dqrun._has_transactions() %}{{ return(run_hooks(hooks, inside_transaction=false)) }}{% endif %}
+    {#- dbt would send a COMMIT before them. -#}
+    {% for hook in hooks if not hook['transaction'] %}{% do run_hooks([dict(hook, transaction=true)]) %}{% endfor %}
+{% endmacro %}

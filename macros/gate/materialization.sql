@@ -17,7 +17,7 @@
     {% endif %}
     {% do dqrun._commit() %}
 
-    {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {% do dqrun._run_outer_hooks(pre_hooks) %}
     {#- Those hooks end the transaction behind dbt's back, and on PostgreSQL nothing else would begin the next. -#}
     {% do dqrun._commit() %}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
@@ -53,7 +53,7 @@
     {% endif %}
     {% do dqrun._drop_work_tables(batch, ['stage', 'flagged']) %}
     {% do dqrun._commit() %}
-    {{ run_hooks(post_hooks, inside_transaction=false) }}
+    {% do dqrun._run_outer_hooks(post_hooks) %}
 
     {% do store_raw_result('main', code='PUBLISHED', rows_affected=batch.rows_published, message='EMPTY' if is_dry_run else
         'PUBLISHED ' ~ batch.rows_published ~ (', QUARANTINED ' ~ batch.rows_quarantined if batch.rows_quarantined else '') ~ ', batch ' ~ batch.batch_id) %}

@@ -1,5 +1,7 @@
 """Gates and seeds under plain dbt on Spark."""
 
+from gates.gating import gate, rows, states
+from gates.test_publishing import HOOKS, NEWER
 from support.project import SEED_DISPATCH, rule
 
 AWKWARD = 'Joe\'s "disk" \\d+ \\% 100% %s ${env:HOME} {{ 1 }} None\nsecond line'
@@ -24,6 +26,25 @@ def test_gates_that_run_at_once_all_keep_their_results(project):
     rebuilt = project.dbt("run", "--select", "first")
     assert project.sql("select * from main.first") == [("a", 4)], rebuilt.text
     assert project.sql("select id from main_dq.first_quarantine order by 1") == [("2",), ("b",)]
+
+
+def test_append_with_hooks_partitions_and_a_new_column(project):
+    project.rules(rule("between", "amount", min=0))
+    project.table("incoming", "id integer, amount integer", [(1, 10)])
+    project.table("hooks", "place integer, seen integer", [])
+    options = "{{ config(partition_by='id', on_schema_change='append_new_columns') }}"
+    gate(project, "appended", "'test', publish='append'", NEWER, HOOKS, options)
+    first = project.dbt("build", "--select", "+appended")
+    assert first.status == 0, first.out
+
+    for amount, status in ((-20, 1), (20, 0)):
+        project.table("incoming", "id integer, amount integer, note text", [(1, 10, "old"), (2, amount, "new")])
+        built = project.dbt("run", "--select", "appended")
+        assert built.status == status, built.out
+
+    assert project.sql("select id, amount, note from main.appended order by 1") == [(1, 10, None), (2, 20, "new")]
+    assert states(project, "appended") == ["PUBLISHED", "HELD_POST_STAGE", "PUBLISHED"]
+    assert rows(project, "hooks") == [*[(1, 0)] * 3, *[(2, 0)] * 3, (3, 1), (3, 2), (4, 1), (4, 2)]
 
 
 def test_dbt_seed_stores_cells_exactly_or_says_what_to_set(project):
