@@ -26,7 +26,8 @@ test-opensearch: .venv/.dev
 	$(PYTEST) tests/opensearch
 
 test-spark: .venv/.spark
-	$(PYTEST) --engines spark $$(cat tests/spark/suite.txt)
+	$(PYTEST) --numprocesses 2 --engines spark @tests/spark/suite.txt
+	$(PYTEST) --numprocesses 2 --engines thrift @tests/spark/suite_thrift.txt
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from checks.judged import numbers
 from gates.gating import failure, gate, rows
 from support.project import rule
 
@@ -11,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*does not match the name of any
 
 RULES = "data_quality_rule_id,rule_name,rule_type_code,check_name,data_name,check_value"
 EXECUTE = "data_quality_data_source_code,data_quality_rule_id,rule_process_step_code,threshold_pass_percent"
-CODES = "select '007' as code, n from generate_series(1, 9) as numbers (n) union all select '7', 10"
+CODES = f"select '007' as code, n + 1 as n from {numbers(9)} union all select '7', 10"
 VERDICTS = "select verdict, pass_count, fail_count from main_dq.data_quality_rule_summary"
 
 
