@@ -21,7 +21,10 @@ _SEED_PROPERTIES = "data_quality_rules.yml"
 _SEED_HEADING = (
     "# Text types keep a value such as 007 as it was written; full_refresh lets a steward add a column.\nseeds:\n"
 )
-_IGNORED = "target/\nlogs/\ndbt_packages/\nlanding/\narchive/\noutbox/\n*.duckdb\n*.duckdb.wal\n.user.yml\n"
+_IGNORED = (
+    "target/\nlogs/\ndbt_packages/\nlanding/\narchive/\noutbox/\n.user.yml\n"
+    "*.duckdb\n*.duckdb.wal\nspark-warehouse/\nmetastore_db/\nderby.log\n"
+)
 _NO_FEEDS = (
     "# Files to gate, scripts and notices; see docs/feeds.md in dqrun. dbt gates need nothing here.\nfeeds: {}\n"
 )
