@@ -10,6 +10,10 @@
     {{ return(literals) }}
 {% endmacro %}
 
+{#- A regex for text in quotes, in SQL that a user wrote. -#}
+{% macro _literal_pattern() %}{{ return(adapter.dispatch('dq_literal_pattern', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_literal_pattern() %}{{ return("e'(?:[^'\\\\]|\\\\.|'')*'|'(?:[^']|'')*'") }}{% endmacro %}
+
 {% macro _identifier(name) %}{{ return(adapter.dispatch('dq_identifier', 'dqrun')(name)) }}{% endmacro %}
 {% macro default__dq_identifier(name) %}{{ return('"' ~ name.replace('"', '""') ~ '"') }}{% endmacro %}
 
@@ -145,6 +149,10 @@
     {% endif %}
     {% do dqrun._execute('insert into ' ~ relation ~ ' (' ~ columns | join(', ') ~ ')\n' ~ select) %}
 {% endmacro %}
+
+{#- Why a gated model's table, as it is configured, would not hold these rows as they are; or none. -#}
+{% macro _storage_fault(rows, columns) %}{{ return(adapter.dispatch('dq_storage_fault', 'dqrun')(rows, columns)) }}{% endmacro %}
+{% macro default__dq_storage_fault(rows, columns) %}{{ return(none) }}{% endmacro %}
 
 {#- Builds a gated model's table anew from a select, with the model's contract and table options. -#}
 {% macro _rebuild_model(relation, existing, select) %}

@@ -11,6 +11,8 @@
     {{ return(literals) }}
 {% endmacro %}
 
+{% macro spark__dq_literal_pattern() %}{{ return("r'[^']*'|'(?:[^'\\\\]|\\\\.|'')*'") }}{% endmacro %}
+
 {% macro spark__dq_identifier(name) %}
     {% if '${' in name %}{% do dqrun._fail('Spark cannot quote the name ' ~ name ~ ', because it has ${ in it. Rename it.') %}{% endif %}
     {{ return('`' ~ name.replace('`', '``') ~ '`') }}
@@ -29,7 +31,12 @@
     {% for row in dqrun._spark_description(relation) %}
         {#- Partitioning and table details follow the columns, under headings that have no type. -#}
         {% if not row.data_type %}{{ return(columns) }}{% endif %}
-        {% do columns.append({'name': row.col_name, 'type': standard_names.get(row.data_type, row.data_type)}) %}
+        {% set type = row.data_type %}
+        {% if ' more field' in type %}
+            {#- A description stops at the 25th field of a struct. -#}
+            {% set type = dqrun._query('select typeof(first(' ~ dqrun._identifier(row.col_name) ~ ')) as whole from ' ~ relation ~ ' where false')[0].whole %}
+        {% endif %}
+        {% do columns.append({'name': row.col_name, 'type': standard_names.get(type, type)}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
@@ -66,6 +73,8 @@
         ~ ", '[.]0(?=E|$)', ''), 'E(?=[0-9])', 'e+'), 'E-(?=[0-9]$)', 'e-0')" %}
     {{ return('case when abs(' ~ sql ~ ') >= 1e-4 and abs(' ~ sql ~ ') < 1e15 then ' ~ plain ~ ' else replace(' ~ exponent ~ ", 'E', 'e') end") }}
 {% endmacro %}
+
+{% macro spark__dq_by_code_point(sql) %}{{ return('collate(' ~ sql ~ ", 'UTF8_BINARY')") }}{% endmacro %}
 
 {% macro spark__dq_matches(sql, pattern, ignore_case) %}
     {{ return('regexp_like(' ~ sql ~ ', ' ~ dqrun.literal(('(?siu)' if ignore_case else '(?s)') ~ '\\A(?:' ~ pattern ~ ')\\z') ~ ')') }}

@@ -128,14 +128,29 @@
     {% endif %}
 {% endmacro %}
 
+{% macro spark__dq_storage_fault(rows, columns) %}
+    {% set configured = config.get('partition_by') or [] %}
+    {% for name in (configured if configured is string else configured | join(',')).split(',') if config.get('file_format') != 'iceberg' %}
+        {% set column = dqrun._find_column(columns, name.strip('` ')) %}
+        {% if column.kind == 'text' and dqrun._query('select 1 as found from (select * from ' ~ rows ~ ') as accepted where ' ~ column.sql ~ " = '' limit 1") %}
+            {{ return('Some rows have empty text in the partition column ' ~ column.name ~ ', which Spark would store as NULL. Nothing was published. '
+                ~ 'Select nullif(' ~ column.name ~ ", '') in the model, so that the rules see what readers will.") }}
+        {% endif %}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
 {% macro spark__dq_rebuild_model(relation, existing, select) %}
     {% set format = config.get('file_format') %}
     {% if format in ('delta', 'iceberg') or config.get('location_root') or config.get('partition_by') %}
         {#- These formats replace a table in one step, and one with a location or partitions cannot safely be renamed. -#}
+        {% set statement = get_create_table_as_sql(false, relation, select) %}
         {% if existing and not (format == 'delta' and existing.is_delta or format == 'iceberg' and existing.is_iceberg) %}
+            {% set error = dqrun._spark_error(statement) %}
+            {% if error %}{% do dqrun._stop(relation ~ ' is kept, because Spark could not build it anew: ' ~ error ~ " Correct the model's config.") %}{% endif %}
             {% do adapter.drop_relation(existing) %}
         {% endif %}
-        {% do dqrun._execute(get_create_table_as_sql(false, relation, select)) %}
+        {% do dqrun._execute(statement) %}
     {% else %}
         {% do dqrun.default__dq_rebuild_model(relation, existing, select) %}
     {% endif %}

@@ -46,8 +46,11 @@ from totals
 
 {% macro _actual_text(test, actual) %}
     {% set text = dqrun._as_text(actual, test.kind) %}
-    {{ return("trim(trailing '.' from trim(trailing '0' from " ~ text ~ '))' if test.get('trim_zeros') else text) }}
+    {{ return(dqrun._without_trailing_zeros(text) if test.get('trim_zeros') else text) }}
 {% endmacro %}
+
+{#- For the text of a number that has a decimal point. -#}
+{% macro _without_trailing_zeros(text) %}{{ return("trim(trailing '.' from trim(trailing '0' from " ~ text ~ '))') }}{% endmacro %}
 
 {% macro _no_forbidden_null(rule) %}
     {% if rule.null_policy != 'FAIL' or not rule.columns %}{{ return('true') }}{% endif %}

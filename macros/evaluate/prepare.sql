@@ -57,7 +57,8 @@
             {% do columns.append(column) %}
         {% else %}
             {% do dqrun._fault(rule, cell, rule.scope.batch.table_name ~ ' has no column "' ~ name ~ '". Use one of: '
-                ~ rule.scope.columns | map(attribute='name') | join(', ') ~ '.') %}
+                ~ rule.scope.columns | map(attribute='name') | join(', ') ~ '.'
+                ~ (' For a field inside a column, write an expression.' if dqrun._find_column(rule.scope.columns, name.split('.')[0]) else '')) %}
         {% endif %}
     {% endfor %}
     {{ return(columns) }}

@@ -59,6 +59,11 @@
             {% do dqrun._fail('Feed ' ~ feed.name ~ ' declares ' ~ column.name ~ ' as ' ~ feed.columns.get(column.name, 'integer') ~ ', but in ' ~ relation ~ ' it is '
                 ~ stored.type ~ '. Alter that column, or change its type or the `table` in dqrun.yml.') %}
         {% endif %}
+        {% set obstacle = dqrun._why_not_added(column.type, relation, existing) if existing and not stored else none %}
+        {% if obstacle %}
+            {% do dqrun._fail('Feed ' ~ feed.name ~ ' has the new column ' ~ column.name ~ ', but ' ~ obstacle ~ '. Copy ' ~ relation
+                ~ ' into a table that has the column and the same partitions, and name that as `table` in dqrun.yml.') %}
+        {% endif %}
     {% endfor %}
     {{ return(existing | length > 0) }}
 {% endmacro %}

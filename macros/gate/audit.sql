@@ -20,8 +20,8 @@
     {% do dqrun._tidy_earlier_builds(batch) %}
 
     {% set hold = dqrun._hold(batch, 'POST_STAGE', dropped) %}
-    {% set key_fault = dqrun._merge_key_fault(dqrun._accepted_rows(batch, has_drop_rules), scope.key) if settings.publish == 'merge' and not hold else none %}
-    {% if key_fault %}{% do dqrun._fail_batch(batch, key_fault) %}{% endif %}
+    {% set fault = none if hold else dqrun._publishing_fault(scope, settings, has_drop_rules, dropped) %}
+    {% if fault %}{% do dqrun._fail_batch(batch, fault) %}{% endif %}
     {% do dqrun._record_batch(batch, dict(hold or {}, progress='CHECKED')) %}
     {% set report = dqrun._report(batch) %}
     {% do dqrun._commit() %}
@@ -34,6 +34,17 @@
         {% do exceptions.warn('Warning in the gate of ' ~ wording) if summary.current_verdict == 'F' else log('The gate of ' ~ wording, info=true) %}
     {% endfor %}
     {{ return({'has_drop_rules': has_drop_rules, 'dropped': dropped}) }}
+{% endmacro %}
+
+{#- Why the rows that passed would not reach readers as they were checked, or none. -#}
+{% macro _publishing_fault(scope, settings, has_drop_rules, dropped) %}
+    {% set accepted = dqrun._accepted_rows(scope.batch, has_drop_rules) %}
+    {% set scanned = dqrun._count(accepted) + dropped if has_drop_rules else scope.row_count %}
+    {% if scanned != scope.row_count %}
+        {{ return('The rules gave ' ~ scanned ~ ' rows for the ' ~ scope.row_count ~ ' received, so nothing was published. '
+            ~ 'Give the columns of each `references` rule the same type on both sides.') }}
+    {% endif %}
+    {{ return((dqrun._merge_key_fault(accepted, scope.key) if settings.publish == 'merge' else none) or dqrun._storage_fault(accepted, scope.stored_columns)) }}
 {% endmacro %}
 
 {% macro _fail_batch(batch, message) %}

@@ -34,18 +34,22 @@
     {% set existing = load_cached_relation(this) %}
     {% set rebuilds = settings.publish == 'replace' or existing is none or not existing.is_table or should_full_refresh() %}
     {% set accepted = dqrun._accepted_rows(batch, audit.has_drop_rules) %}
+    {% set written = (columns if rebuilds else dqrun._fit_to_model(relation, stage, accepted, columns)) | map(attribute='sql') | list %}
+    {% set select = 'select ' ~ written | join(', ') ~ ' from ' ~ accepted %}
+    {#- First, because without transactions a failure after the rows are appended would have a retry append them again. -#}
+    {% if audit.has_drop_rules %}{% do dqrun._quarantine(batch, columns) %}{% endif %}
     {% if rebuilds %}
-        {% do dqrun._rebuild_model(relation, existing, 'select ' ~ columns | map(attribute='sql') | join(', ') ~ ' from ' ~ accepted) %}
+        {% do dqrun._rebuild_model(relation, existing, select) %}
         {% do create_indexes(relation) %}
     {% else %}
-        {% do dqrun._add_to_model(relation, stage, accepted, columns, settings) %}
+        {% do dqrun._write_rows(relation, written, select, settings.publish,
+            dqrun._named_columns(columns, settings.key, 'key') | map(attribute='sql') | list) %}
     {% endif %}
     {{ run_hooks(post_hooks, inside_transaction=true) }}
     {% do apply_grants(relation, config.get('grants'), should_revoke=should_revoke(existing, full_refresh_mode=rebuilds)) %}
     {% do persist_docs(relation, model) %}
 
     {% if not is_dry_run %}
-        {% if audit.has_drop_rules %}{% do dqrun._quarantine(batch, columns) %}{% endif %}
         {% do dqrun._record_batch(batch, {
             'state': 'PUBLISHED', 'progress': 'DONE', 'rows_quarantined': audit.dropped, 'rows_published': batch.rows_received - audit.dropped,
         }) %}
@@ -60,15 +64,25 @@
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
 
-{#- Append or merge, with the handling of changed columns that an incremental model has. -#}
-{% macro _add_to_model(relation, stage, accepted, columns, settings) %}
-    {% if not config.get('contract').enforced %}{% do adapter.expand_target_column_types(from_relation=stage, to_relation=relation) %}{% endif %}
-    {% set changed = process_schema_changes(config.get('on_schema_change') or 'ignore', stage, relation) %}
-    {% set names = (changed or adapter.get_columns_in_relation(relation)) | map(attribute='name') | list %}
-    {% for name in names if not dqrun._find_column(columns, name) %}
-        {% do dqrun._stop(model.name ~ ' no longer selects the column "' ~ name ~ '" that its table has. Build it with --full-refresh, or set on_schema_change.') %}
+{#- For append or merge: handles changed columns as an incremental model does, and returns those to write. -#}
+{% macro _fit_to_model(relation, stage, accepted, columns) %}
+    {% set has_contract = config.get('contract').enforced %}
+    {% if not has_contract %}{% do adapter.expand_target_column_types(from_relation=stage, to_relation=relation) %}{% endif %}
+    {% do process_schema_changes(config.get('on_schema_change') or 'ignore', stage, relation) %}
+    {% set written = [] %}
+    {% for stored in dqrun._columns_of(relation) %}
+        {% set column = dqrun._find_column(columns, stored.name) %}
+        {% if column %}
+            {% do written.append(column) %}
+        {% elif (config.get('on_schema_change') or 'ignore') == 'ignore' %}
+            {% do dqrun._stop(model.name ~ ' no longer selects the column "' ~ stored.name ~ '" that its table has. Build it with --full-refresh, or set on_schema_change.') %}
+        {% endif %}
+        {#- Readers must get the values that were checked. A contract has asked for its types. -#}
+        {% set is_changed = dqrun._changed_by_insert(column, stored) if column and column.type != stored.type and not has_contract else none %}
+        {% if is_changed and dqrun._query('select 1 as found from (select * from ' ~ accepted ~ ') as accepted where ' ~ is_changed ~ ' limit 1') %}
+            {% do dqrun._stop(model.name ~ ' selects "' ~ column.name ~ '" as ' ~ column.type ~ ', but its table has ' ~ stored.type
+                ~ ', which would change values after they were checked. Nothing was published. Cast it in the model, or build with --full-refresh.') %}
+        {% endif %}
     {% endfor %}
-    {% set written = dqrun._named_columns(columns, names, model.name) | map(attribute='sql') | list %}
-    {% do dqrun._write_rows(relation, written, 'select ' ~ written | join(', ') ~ ' from ' ~ accepted, settings.publish,
-        dqrun._named_columns(columns, settings.key, 'key') | map(attribute='sql') | list) %}
+    {{ return(written) }}
 {% endmacro %}

@@ -124,5 +124,5 @@ order by place
 {#- Text cut to a length, with an ellipsis where it was cut. -#}
 {% macro _report_text(sql, length=300, shown=true) %}
     {% if not shown %}{{ return('cast(null as ' ~ dqrun._types().get('text', 'text') ~ ')') }}{% endif %}
-    {{ return('case when length(' ~ sql ~ ') > ' ~ length ~ ' then substr(' ~ sql ~ ', 1, ' ~ length ~ ") || '…' else " ~ sql ~ ' end') }}
+    {{ return(dqrun._valid_text('case when length(' ~ sql ~ ') > ' ~ length ~ ' then substr(' ~ sql ~ ', 1, ' ~ length ~ ") || '…' else " ~ sql ~ ' end')) }}
 {% endmacro %}

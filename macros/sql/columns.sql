@@ -1,5 +1,5 @@
 {#- A column is {name, type, kind, sql, value, text}: `sql` is its quoted name, `value` is what rules compare
-    (timestamps in UTC), and `text` is the value as stored in results. -#}
+    (timestamps in UTC, text by code point), and `text` is the value as stored in results. -#}
 
 {% macro _columns_of(relation) %}{{ return(dqrun._columns(dqrun._describe(relation))) }}{% endmacro %}
 
@@ -8,10 +8,11 @@
     {% for column in described %}
         {% set kind = dqrun._kind_of(column.type) %}
         {% set sql = dqrun._identifier(column.name) %}
-        {% set value = dqrun._as_utc(sql) if kind == 'timestamp' and 'with time zone' in column.type else sql %}
+        {% set value = dqrun._as_utc(sql) if kind == 'timestamp' and 'with time zone' in column.type
+            else dqrun._by_code_point(sql) if kind == 'text' and ' collate ' in column.type else sql %}
         {% do columns.append({
             'name': column.name, 'type': column.type, 'kind': kind, 'sql': sql, 'value': value,
-            'text': dqrun._as_text(value, kind),
+            'text': dqrun._other_as_text(sql, column.type) if kind == 'other' else dqrun._as_text(value, kind),
         }) %}
     {% endfor %}
     {{ return(columns) }}
@@ -27,7 +28,7 @@
         'date': 'date',
         'timestamp': 'datetime|timestamp[a-z_ ]*',
     } %}
-    {% set name = modules.re.sub(' ?[(][0-9, ]*[)]', '', type.lower()) %}
+    {% set name = modules.re.sub(' ?[(][0-9, ]*[)]| collate \\w+', '', type.lower()) %}
     {% for kind, pattern in kinds.items() if modules.re.fullmatch(pattern, name) %}{{ return(kind) }}{% endfor %}
     {{ return('other') }}
 {% endmacro %}
@@ -90,4 +91,10 @@
     {% if kind == 'other' %}{{ return(type == column.type) }}{% endif %}
     {% set digits = modules.re.findall('[0-9]+', type) if kind == 'decimal' else [] %}
     {{ return(kind == column.kind and digits == modules.re.findall('[0-9]+', column.type)[:digits | length]) }}
+{% endmacro %}
+
+{#- [before the point, after it]: the most digits that an integer or decimal column can have. -#}
+{% macro _digits_of(column) %}
+    {% set given = modules.re.findall('[0-9]+', column.type) | map('int') | list if column.kind == 'decimal' else [] %}
+    {{ return([given[0] - given[1], given[1]] if given | length == 2 else [20, 0]) }}
 {% endmacro %}

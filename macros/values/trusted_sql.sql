@@ -2,7 +2,7 @@
     control.<Field> its value. The cell is never rendered as Jinja. -#}
 {% macro _trusted_condition(rule, cell) %}
     {% set tokens = modules.re.findall(
-        "(?is)'(?:[^']|'')*'" ~ '|"(?:[^"]|"")*"|`[^`]*`|--[^\\n]*|/[*].*?[*]/|control[.]\\w+|\\w+|.', rule[cell].rstrip('; \n')
+        '(?is)' ~ dqrun._literal_pattern() ~ '|"(?:[^"]|"")*"|`[^`]*`|--[^\\n]*|/[*].*?[*]/|control[.]\\w+|\\w+|.', rule[cell].rstrip('; \n')
     ) %}
     {% set sql = [] %}
     {% set nesting = namespace(depth=0, lowest=0) %}

@@ -58,6 +58,9 @@
     {% if kind == 'double' %}
         {#- As the column's own type: 0.1 in single precision is above 0.1 in double. -#}
         {% set sql = "cast('" ~ sql ~ "' as " ~ (columns[0].type if columns and columns[0].kind == 'double' else dqrun._types().double) ~ ')' %}
+    {% elif fraction and columns and columns[0].kind == 'decimal' and not dqrun._compares_digits(dqrun._digits_of(columns[0])[0], fraction | length) %}
+        {#- As a decimal, 1.5 would be rounded to 2 to be compared with a decimal(38, 0). -#}
+        {% set sql = "cast('" ~ sql ~ "' as " ~ dqrun._types().double ~ ')' %}
     {% endif %}
     {{ return({'sql': sql, 'text': text, 'order': text | float, 'is_day': false}) }}
 {% endmacro %}

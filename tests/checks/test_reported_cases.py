@@ -138,3 +138,19 @@ def test_blank_optional_columns_work_and_an_unrelated_model_runs_no_query(projec
     assert built.nodes == {"unrelated": "success"}
     assert not [name for name in ("dqrun_ledger", "data_quality_rule") if name in built.text.split("Concurrency")[1]]
     assert check(project, relation="unrelated").counts == {1: ("P", 1, 0)}
+
+
+def test_decimals_too_wide_for_one_type_are_not_rounded_to_be_compared(project):
+    columns = "id integer, whole decimal(38,0), part decimal(38,10)"
+    project.table("parent", columns, [(1, "1", "1.1"), (2, "10", "1.2"), (3, "0", "20"), (4, "9" * 38, "0")])
+    project.table("t", columns, [(1, "1", "1.4"), (2, "2", "10"), (3, "20", "0"), (4, "0", "1"), (5, "9" * 38, "100")])
+    project.rules(
+        rule("references", "whole", value="main.parent.part"),
+        rule("references", "part", value="main.parent.whole"),
+        rule("between", "whole", max="1.5"),
+        rule("expression", value="'it''s' = " + (r"'it\'s'" if project.engine == "spark" else r"E'it\'s'")),
+    )
+
+    result = check(project, "--key", "id")
+
+    assert failing_ids(project, result) == {1: [1, 2, 5], 2: [1, 5], 3: [2, 3, 5], 4: []}

@@ -1,6 +1,7 @@
 """How an open gate writes its table, and what it keeps of a table model."""
 
 import json
+from datetime import date
 
 from gates.gating import failure, gate, rows, states
 from support.project import rule
@@ -172,3 +173,21 @@ def test_a_gate_that_a_foreign_key_points_at_is_rebuilt(duckdb_project):
         built = project.dbt("build", "--select", "+sale")
         assert built.status == 0, built.out
         assert project.sql("select id from main.sale") == [(number,)]
+
+
+def test_append_refuses_a_value_that_the_table_would_change(project):
+    project.rules(rule("not_null", "id"))
+    columns = {
+        "amount": ("1", "cast(2 as bigint)", "0.4"),
+        "day": ("date '2024-01-01'", "timestamp '2024-01-02 00:00:00'", "timestamp '2024-01-03 12:00:00'"),
+    }
+
+    for build in range(3):
+        for name, values in columns.items():
+            gate(project, name, "'test', publish='append'", f"select {build} as id, {values[build]} as {name}")
+        built = project.dbt("build", "--select", *(f"+{name}" for name in columns))
+
+    for name in columns:
+        assert "would change values after they were checked" in failure(built, name)
+    assert rows(project, "amount") == [(0, 1), (1, 2)]
+    assert rows(project, "day") == [(0, date(2024, 1, 1)), (1, date(2024, 1, 2))]

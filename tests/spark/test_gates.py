@@ -43,7 +43,7 @@ def test_append_with_hooks_partitions_and_a_new_column(project):
         assert built.status == status, built.out
 
     assert project.sql("select id, amount, note from main.appended order by 1") == [(1, 10, None), (2, 20, "new")]
-    assert states(project, "appended") == ["PUBLISHED", "HELD_POST_STAGE", "PUBLISHED"]
+    assert states(project, "appended") == ["PUBLISHED", "SUPERSEDED", "PUBLISHED"]
     assert rows(project, "hooks") == [*[(1, 0)] * 3, *[(2, 0)] * 3, (3, 1), (3, 2), (4, 1), (4, 2)]
 
 

@@ -32,3 +32,9 @@ def test_run_override_and_resume_in_separate_processes(tmp_path):
     assert sorted(published["invoiceid"].to_pylist()) == [100, 200, 300, 400, 500]
     assert sum(published["total"].to_pylist()) == Decimal("22.77")
     assert (tmp_path / "outbox/Invoice_202001.csv").read_text() == delivered.replace("|", ",")
+
+    project.edit("dqrun.yml", "    columns:\n", "    columns:\n      Sent: timestamp\n")
+    waiting = project.write("landing/Invoice_202002.dat", delivered)
+    refused = finish(project.start("run"))
+    assert (refused.status, waiting.exists()) == (2, True), refused.text
+    assert "a Hive metastore cannot give a table its first timestamp_ntz column" in refused.text

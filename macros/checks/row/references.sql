@@ -20,16 +20,26 @@
 
     {% set keys, matches = [], [] %}
     {% for own, theirs in zip(rule.columns, parent_columns) %}
-        {% set form = 'value' if dqrun._are_comparable(own, theirs) else 'text' %}
-        {% do keys.append(theirs[form] ~ ' as ' ~ rule.flag ~ '_' ~ loop.index) %}
-        {% do matches.append(rule.flag ~ '_' ~ loop.index ~ ' = ' ~ own[form]) %}
+        {% set own_key, their_key = dqrun._comparable_forms(own, theirs) %}
+        {% do keys.append(their_key ~ ' as ' ~ rule.flag ~ '_' ~ loop.index) %}
+        {% do matches.append(rule.flag ~ '_' ~ loop.index ~ ' = ' ~ own_key) %}
     {% endfor %}
     {% do rule.joins.append('(select distinct ' ~ keys | join(', ') ~ ' from ' ~ parent.relation ~ ' as _dq_parent) as parent_' ~ rule.id ~ ' on ' ~ matches | join(' and ')) %}
     {{ return(rule.flag ~ '_1 is not null') }}
 {% endmacro %}
 
-{#- Other pairs are compared as text: a cast could fail, or make two parents equal and so multiply rows. -#}
-{% macro _are_comparable(one, other) %}
-    {% set family = {'integer': 'decimal', 'date': 'timestamp'} %}
-    {{ return(one.type == other.type or (one.kind != 'other' and family.get(one.kind, one.kind) == family.get(other.kind, other.kind))) }}
+{#- Two columns as values where their types allow, else as text: a cast could fail, or make two parents equal and so
+    multiply rows. -#}
+{% macro _comparable_forms(one, other) %}
+    {% if one.type == other.type %}{{ return([one.value, other.value]) }}{% endif %}
+    {% set families = {'integer': 'decimal', 'date': 'timestamp'} %}
+    {% set family = families.get(one.kind, one.kind) %}
+    {% if family == 'other' or family != families.get(other.kind, other.kind) %}{{ return([one.text, other.text]) }}{% endif %}
+    {% set digits = [dqrun._digits_of(one), dqrun._digits_of(other)] %}
+    {% if family != 'decimal' or dqrun._compares_digits(digits | map('first') | max, digits | map('last') | max) %}
+        {{ return([one.value, other.value]) }}
+    {% endif %}
+    {% set forms = [] %}
+    {% for column in (one, other) %}{% do forms.append(dqrun._without_trailing_zeros(column.text) if digits[loop.index0][1] else column.text) %}{% endfor %}
+    {{ return(forms) }}
 {% endmacro %}

@@ -8,7 +8,7 @@
     {% do rule.update(expected='unique' ~ (' (' ~ options | join(', ') ~ ')' if options else '')) %}
     {% set parts = [dqrun._signature_of(rule.groups)] if rule.groups else [] %}
     {% for each in rule.columns %}
-        {% do parts.append('lower(' ~ each.sql ~ ')' if 'ignore_case' in options and each.kind == 'text' else each.value) %}
+        {% do parts.append('lower(' ~ each.text ~ ')' if 'ignore_case' in options and each.kind in ('text', 'other') else each.value) %}
     {% endfor %}
     {% if 'keep_first' in options %}{{ return(dqrun._is_first_copy(rule, parts)) }}{% endif %}
 

@@ -3,7 +3,9 @@
 {% macro dq_check_sum(column, rule) %}
     {% do dqrun._require_number(rule) %}
     {% set is_double = rule.columns[0].kind == 'double' %}
-    {% set total = 'coalesce(' ~ dqrun._sum(dqrun._exact_amount(rule), rule.columns[0].kind) ~ ', ' ~ ('0.0' if is_double else '0') ~ ')' %}
+    {% set amount = dqrun._exact_amount(rule) %}
+    {#- Not coalesce: a sum that overflows may be NULL, and must fail. -#}
+    {% set total = 'case when count(' ~ amount ~ ') = 0 then ' ~ ('0.0' if is_double else '0') ~ ' else ' ~ dqrun._sum(amount, rule.columns[0].kind) ~ ' end' %}
     {{ return(dqrun._compare_aggregate(rule, dqrun._unless_out_of_range(rule, total), 'decimal', trim_zeros=is_double)) }}
 {% endmacro %}
 
