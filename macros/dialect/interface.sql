@@ -1,4 +1,4 @@
-{#- Everything in which warehouses differ. An adapter overrides what it must in one file beside this one. -#}
+{#- The basics in which warehouses differ. An adapter overrides what it must in a file beside this one. -#}
 
 {#- Takes a list because dispatching once per value is too slow for hundreds of rules. -#}
 {% macro _literals(values) %}{{ return(adapter.dispatch('dq_literals', 'dqrun')(values)) }}{% endmacro %}
