@@ -40,3 +40,23 @@ def accept(project, batch, rule_id=3):
 
 def work_tables(project):
     return [name for name in project.tables("main_dq") if name.startswith("dqrun_") and "ledger" not in name]
+
+
+def only_batch_of(project, file_name):
+    """Its id, and its state with the rows received, published, quarantined and rejected."""
+    ((batch_id, *batch),) = project.sql(
+        "select batch_id, state, rows_received, rows_published, rows_quarantined, rows_rejected "
+        f"from main_dq.data_quality_batch where file_name = '{file_name}'"
+    )
+    return batch_id, batch
+
+
+def stored_counts(project, batch_id):
+    """How many rows are really there, whatever the batch says."""
+    mart = {"rejected": "rejected_record", "summaries": "rule_summary", "results": "rule_results"}
+    places = {
+        "published": "main.orders where _dq_batch_id",
+        "quarantined": "main_dq.orders_quarantine where _dq_batch_id",
+    }
+    places |= {name: f"main_dq.data_quality_{view} where batch_id" for name, view in mart.items()}
+    return {name: project.sql(f"select count(*) from {place} = '{batch_id}'")[0][0] for name, place in places.items()}

@@ -191,3 +191,16 @@ def test_append_refuses_a_value_that_the_table_would_change(project):
         assert "would change values after they were checked" in failure(built, name)
     assert rows(project, "amount") == [(0, 1), (1, 2)]
     assert rows(project, "day") == [(0, date(2024, 1, 1)), (1, date(2024, 1, 2))]
+
+
+def test_a_join_that_multiplies_rows_publishes_nothing(duckdb_project):
+    project = duckdb_project
+    joins_twice = "{% do rule.joins.append('(values (1), (2)) as twice (copy) on true') %}true"
+    project.write("macros/twice.sql", "{% macro dq_check_twice(column, rule) %}" + joins_twice + "{% endmacro %}")
+    project.rules(rule("twice", "id", type="DROP"))
+    gate(project, "doubled", "'test'", "select 1 as id")
+
+    built = project.dbt("build", "--select", "+doubled")
+
+    assert "The rules gave 2 rows for the 1 received" in failure(built, "doubled")
+    assert (states(project, "doubled"), "doubled" in project.tables("main")) == (["ERROR"], False)

@@ -7,7 +7,18 @@ from contextlib import closing
 from pathlib import Path
 
 import duckdb
-from feeds.orders import RULES, accept, deliver, landing, published, set_up, states, work_tables
+from feeds.orders import (
+    RULES,
+    accept,
+    deliver,
+    landing,
+    only_batch_of,
+    published,
+    set_up,
+    states,
+    stored_counts,
+    work_tables,
+)
 from support.project import finish, rule
 
 DYING = Path(__file__).with_name("dying_dqrun.py")
@@ -38,19 +49,11 @@ def test_a_kill_at_any_moment_loses_and_doubles_nothing(project):
         assert run_until(project, number).status == -signal.SIGKILL, moment
         assert project.dqrun("run").status == 0, moment
 
-        ((batch_id, *batch),) = project.sql(
-            "select batch_id, state, rows_received, rows_published, rows_quarantined, rows_rejected "
-            f"from main_dq.data_quality_batch where file_name = '{number}.csv'"
-        )
+        batch_id, batch = only_batch_of(project, f"{number}.csv")
         assert batch == ["PUBLISHED", 4, 2, 1, 1], moment
-        stored = {
-            f"main.orders where id = {number}": 2,
-            f"main_dq.orders_quarantine where id = {number}": 1,
-            f"main_dq.data_quality_rejected_record where batch_id = '{batch_id}'": 1,
-            f"main_dq.data_quality_rule_summary where batch_id = '{batch_id}'": 3,
-            f"main_dq.data_quality_rule_results where batch_id = '{batch_id}'": 2,
-        }
-        assert {rows: project.sql(f"select count(*) from {rows}")[0][0] for rows in stored} == stored, moment
+        stored = {"published": 2, "quarantined": 1, "rejected": 1, "summaries": 3, "results": 2}
+        assert stored_counts(project, batch_id) == stored, moment
+        assert project.sql(f"select count(*) from main.orders where id = {number}") == [(2,)], moment
         assert (project.path / f"outbox/{number}.csv").read_text() == f"id,amount\n{number},1\n{number},2\n", moment
         assert batch_id in (project.path / f"outbox/{number}.ctl").read_text(), moment
         archived = sorted(path.name for path in (project.path / "archive/orders" / batch_id).iterdir())

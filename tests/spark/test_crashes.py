@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from feeds.orders import deliver, landing, set_up, work_tables
+from feeds.orders import deliver, landing, only_batch_of, set_up, stored_counts, work_tables
 from support.project import rule
 
 WRITES = re.compile(r"\s*(/\*.*?\*/\s*)?(insert|create table|alter table|truncate)\b", re.DOTALL)
@@ -68,17 +68,8 @@ def test_a_connection_lost_after_any_write_loses_and_doubles_nothing(project, co
         again = project.dqrun("run", *CAP)
         assert again.status == 0, (moment, again.text)
 
-        ((batch_id, *batch),) = project.sql(
-            "select batch_id, state, rows_received, rows_published, rows_quarantined, rows_rejected "
-            f"from main_dq.data_quality_batch where file_name = '{number}.csv'"
-        )
+        batch_id, batch = only_batch_of(project, f"{number}.csv")
         assert batch == ["PUBLISHED", 13, 10, 1, 2], moment
-        stored = {
-            f"main.orders where amount = {number}": 10,
-            f"main_dq.orders_quarantine where _dq_batch_id = '{batch_id}'": 1,
-            f"main_dq.data_quality_rejected_record where batch_id = '{batch_id}'": 2,
-            f"main_dq.data_quality_rule_summary where batch_id = '{batch_id}'": 3,
-            f"main_dq.data_quality_rule_results where batch_id = '{batch_id}'": 2,
-        }
-        assert {rows: project.sql(f"select count(*) from {rows}")[0][0] for rows in stored} == stored, moment
+        stored = {"published": 10, "quarantined": 1, "rejected": 2, "summaries": 3, "results": 2}
+        assert stored_counts(project, batch_id) == stored, moment
         assert (landing(project), work_tables(project)) == ([], []), moment
