@@ -33,8 +33,9 @@ def failure(result, model):
 
 
 def printed_command(text, start):
-    """The arguments of the last dbt command of that kind that a message offers."""
-    return shlex.split(re.findall(rf"(?m)^ +dbt ({start}.*)$", text)[-1])
+    """The arguments of the last dbt command of that kind that a message offers, filled in as a person would."""
+    command = re.findall(rf"(?m)^ +dbt ({start}.*)$", text)[-1]
+    return shlex.split(command.replace("WHY", "accepted").replace("YOUR NAME", "steward"))
 
 
 def operation(project, name, **arguments):
