@@ -53,7 +53,8 @@ def test_a_kill_at_any_moment_loses_and_doubles_nothing(project):
         assert batch == ["PUBLISHED", 4, 2, 1, 1], moment
         stored = {"published": 2, "quarantined": 1, "rejected": 1, "summaries": 3, "results": 2}
         assert stored_counts(project, batch_id) == stored, moment
-        assert project.sql(f"select count(*) from main.orders where id = {number}") == [(2,)], moment
+        for table, count in (("main.orders", 2), ("main_dq.orders_quarantine", 1)):
+            assert project.sql(f"select count(*) from {table} where id = {number}") == [(count,)], moment
         assert (project.path / f"outbox/{number}.csv").read_text() == f"id,amount\n{number},1\n{number},2\n", moment
         assert batch_id in (project.path / f"outbox/{number}.ctl").read_text(), moment
         archived = sorted(path.name for path in (project.path / "archive/orders" / batch_id).iterdir())

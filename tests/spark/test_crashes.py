@@ -72,4 +72,5 @@ def test_a_connection_lost_after_any_write_loses_and_doubles_nothing(project, co
         assert batch == ["PUBLISHED", 13, 10, 1, 2], moment
         stored = {"published": 10, "quarantined": 1, "rejected": 2, "summaries": 3, "results": 2}
         assert stored_counts(project, batch_id) == stored, moment
+        assert project.sql(f"select count(*) from main.orders where amount = {number}") == [(10,)], moment
         assert (landing(project), work_tables(project)) == ([], []), moment
