@@ -90,7 +90,6 @@ def _respelt(match):
 
 class SparkWarehouse:
     name = "spark"
-    text = "string"
 
     def __init__(self, session):
         self.session = session

@@ -66,7 +66,6 @@ class PostgresServer:
 
 class DuckDBWarehouse:
     name = "duckdb"
-    text = "text"
 
     def __init__(self, folder):
         self.path = folder / "warehouse.duckdb"
@@ -90,7 +89,6 @@ class DuckDBWarehouse:
 
 class PostgresWarehouse:
     name = "postgres"
-    text = "text"
 
     def __init__(self, server, database):
         self.server, self.database = server, database
