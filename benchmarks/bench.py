@@ -47,7 +47,7 @@ class Bench:
         return self._databases[engine]
 
     def dqrun(self, engine: str, rules: list[workload.Rule]) -> Dqrun:
-        return Dqrun(self.folder / "projects" / f"dqrun_{engine}_{len(rules)}", self.databases(engine), rules)
+        return Dqrun(self.folder / "projects" / f"dqrun_{engine}_{len(rules)}", self.databases(engine).profile, rules)
 
     def dbt(self, engine: str, rules: list[workload.Rule]) -> DbtTests:
         folder = self.folder / "projects" / f"dbt_{engine}_{len(rules)}"

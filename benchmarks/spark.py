@@ -5,7 +5,6 @@ planning and the ledger. It exits with 1 when dqrun's time beyond that is over 1
 """
 
 import argparse
-import csv
 import os
 import statistics
 import sys
@@ -16,17 +15,17 @@ from pathlib import Path
 
 import duckdb
 import pyspark
-import yaml
 from pyspark.sql import SparkSession
 
 import dqrun
 from benchmarks import floor, workload
+from benchmarks.tools import Counts, Dqrun
 from benchmarks.workload import Invoices
 
 CLUSTER = "local-cluster[2,1,1024]"
 SMALL_ROWS = 1000
 LIMIT = 1.5
-Counts = dict[str, int]
+PROFILE = {"type": "spark", "method": "session", "host": "127.0.0.1", "schema": "main"}
 
 
 def start_cluster(folder: Path) -> SparkSession:
@@ -57,29 +56,6 @@ def add_tables(session: SparkSession, invoices: Invoices, folder: Path) -> Count
             connection.table(source).write_parquet(str(path))
             session.sql(f"create table if not exists main.{name} using parquet location '{path}'")
         return floor.counts(connection, floor.QUERIES)
-
-
-def write_project(folder: Path) -> Path:
-    rules = workload.rules()
-    step = {"data_quality_data_source_code": "bench", "rule_process_step_code": "POST_STAGE"}
-    assignments = [step | {"data_quality_rule_id": rule["data_quality_rule_id"]} for rule in rules]
-    (folder / "seeds").mkdir(parents=True)
-    for name, rows in (("data_quality_rule", rules), ("data_quality_rule_execute", assignments)):
-        with (folder / "seeds" / f"{name}.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]))
-            writer.writeheader()
-            writer.writerows(rows)
-    output = {"type": "spark", "method": "session", "host": "127.0.0.1", "schema": "main"}
-    repository = Path(__file__).resolve().parents[1]
-    for name, document in {
-        "dbt_project.yml": {"name": "bench", "profile": "bench"},
-        "profiles.yml": {"bench": {"target": "dev", "outputs": {"dev": output}}},
-        "packages.yml": {"packages": [{"local": str(repository)}]},
-    }.items():
-        (folder / name).write_text(yaml.safe_dump(document))
-    (folder / "dbt_packages").mkdir()
-    (folder / "dbt_packages" / "dqrun").symlink_to(repository)
-    return folder
 
 
 def floor_counts(session: SparkSession, table: str) -> Counts:
@@ -124,7 +100,7 @@ def main() -> int:
         parser.error(f"give more than {SMALL_ROWS} rows, and at least one run")
     with tempfile.TemporaryDirectory(prefix="dqrun-spark-") as temporary:
         folder = Path(temporary)
-        project = write_project(folder / "project")
+        project = Dqrun(folder / "project", PROFILE, workload.rules()).folder
         with start_cluster(folder) as session:
             right = {each: add_tables(session, each, folder) for each in map(Invoices, (SMALL_ROWS, arguments.rows))}
             contenders = {

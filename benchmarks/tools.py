@@ -22,8 +22,8 @@ Counts = dict[str, int]
 
 
 class Dqrun:
-    def __init__(self, folder: Path, databases: Databases, rules: list[Rule]) -> None:
-        self.folder = _dbt_project(folder, databases)
+    def __init__(self, folder: Path, profile: dict[str, Any], rules: list[Rule]) -> None:
+        self.folder = _dbt_project(folder, profile)
         _write_yaml(folder / "packages.yml", {"packages": [{"local": str(REPOSITORY)}]})
         (folder / "dbt_packages").mkdir(exist_ok=True)
         (folder / "dbt_packages" / "dqrun").unlink(missing_ok=True)
@@ -69,7 +69,7 @@ class DbtTests:
     def __init__(self, folder: Path, databases: Databases, rules: list[Rule], peers: Path) -> None:
         pinned = [f"{name}=={version(name)}" for name in ("dbt-core", "dbt-duckdb", "dbt-postgres", "duckdb")]
         self._program = _installed(peers / "dbt", pinned) / "dbt"
-        self.folder = _dbt_project(folder, databases)
+        self.folder = _dbt_project(folder, databases.profile)
         invoice = {"name": "invoice", "data_tests": [_dbt_test(rule, databases.engine) for rule in rules]}
         _write_yaml(
             folder / "models" / "sources.yml",
@@ -133,10 +133,10 @@ def _installed(environment: Path, requirements: list[str]) -> Path:
     return environment / "bin"
 
 
-def _dbt_project(folder: Path, databases: Databases) -> Path:
+def _dbt_project(folder: Path, profile: dict[str, Any]) -> Path:
     project = {"name": "bench", "profile": "bench", "flags": {"send_anonymous_usage_stats": False}}
     _write_yaml(folder / "dbt_project.yml", project)
-    _write_yaml(folder / "profiles.yml", {"bench": {"target": "dev", "outputs": {"dev": databases.profile}}})
+    _write_yaml(folder / "profiles.yml", {"bench": {"target": "dev", "outputs": {"dev": profile}}})
     return folder
 
 
