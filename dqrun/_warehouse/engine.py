@@ -26,7 +26,7 @@ class Engine(ABC):
         self.handle = self.session.connect()
 
     @contextmanager
-    def lock(self, name: str, outlives_connection: bool = False, wait_seconds: float | None = None) -> Iterator[None]:
+    def lock(self, name: str, outlives_connection: bool, wait_seconds: float) -> Iterator[None]:
         """Keep other dqrun processes out of `name`. The lock must end with the process, however that ends."""
         yield
 

@@ -53,6 +53,8 @@ class Warehouse:
     @contextmanager
     def lock(self, name: str, outlives_connection: bool = False, wait_seconds: float | None = None) -> Iterator[None]:
         """Whatever is not committed when the lock is taken or released is undone."""
+        if wait_seconds is None:
+            wait_seconds = self._engine.settings.lock_wait_seconds
         with ExitStack() as held:
             self.session.rollback()
             with self._readable_errors():

@@ -30,10 +30,10 @@ class Postgres(Engine):
         self.handle.rollback()
 
     @contextmanager
-    def lock(self, name: str, outlives_connection: bool = False, wait_seconds: float | None = None) -> Iterator[None]:
+    def lock(self, name: str, outlives_connection: bool, wait_seconds: float) -> Iterator[None]:
         key = f"dqrun {self.session.credentials.schema} {name}"
         with self.session.second_connection() if outlives_connection else nullcontext(self.handle) as handle:
-            deadline = time.monotonic() + (self.settings.lock_wait_seconds if wait_seconds is None else wait_seconds)
+            deadline = time.monotonic() + wait_seconds
             while not self._ask(handle, "select pg_try_advisory_lock(hashtextextended(%s, 0))", key):
                 if time.monotonic() >= deadline:
                     raise Unavailable(f"Another dqrun is working on {name}. Let it finish, then try again.")

@@ -52,7 +52,7 @@ class Spark(Engine):
             ) from error
 
     @contextmanager
-    def lock(self, name: str, outlives_connection: bool = False, wait_seconds: float | None = None) -> Iterator[None]:
+    def lock(self, name: str, outlives_connection: bool, wait_seconds: float) -> Iterator[None]:
         """Spark has no locks, so this keeps out only the processes that run from the same project folder."""
         try:
             from filelock import FileLock, Timeout
@@ -62,7 +62,7 @@ class Spark(Engine):
         _LOCK_FOLDER.mkdir(parents=True, exist_ok=True)
         file = FileLock(_LOCK_FOLDER / quote(f"{self.session.credentials.schema} {name}.lock", safe=" "))
         try:
-            file.acquire(timeout=self.settings.lock_wait_seconds if wait_seconds is None else wait_seconds)
+            file.acquire(timeout=wait_seconds)
         except Timeout:
             raise Unavailable(f"Another dqrun is working on {name}. Let it finish, then try again.") from None
         try:
