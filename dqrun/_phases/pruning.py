@@ -2,8 +2,9 @@
 
 import shutil
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
+from dqrun._phases.clock import utc_now
 from dqrun._phases.workspace import Workspace
 
 
@@ -18,7 +19,7 @@ class Pruned:
 
 
 def prune_history(workspace: Workspace, older_than: timedelta, dry_run: bool) -> Pruned:
-    before = datetime.now(UTC).replace(tzinfo=None) - older_than
+    before = utc_now() - older_than
     found = workspace.warehouse.call("_prune", before=before, dry_run=dry_run)
     archive = workspace.root / workspace.settings.archive
     folders = [

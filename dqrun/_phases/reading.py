@@ -31,12 +31,11 @@ def read_status(workspace: Workspace, data_source: str | None, limit: int) -> Ou
     for feed in workspace.settings.feeds.values():
         if data_source and data_source.lower() != feed.data_source.lower():
             continue
-        turns = Turns(workspace, feed, has_ledger, open_batches=[])
+        turns = Turns(workspace, feed, has_ledger)
         arrivals = turns.arrivals()
-        if arrivals and has_ledger:
-            turns.open_batches = workspace.warehouse.call("_open_batches_of", feed_name=feed.name)
+        open_batches = turns.open_batches() if arrivals else []
         for arrival in arrivals:
-            wait = turns.wait_of(arrival)
+            wait = turns.wait_of(arrival, open_batches)
             waiting.append(wait.file if wait else WaitingFile(feed.name, arrival.name, "it is ready for the next run"))
     batches = describe(workspace, records, sample_rows=0)
     return Outcome(batches, waiting, exit_status=int(any(batch.is_held for batch in batches)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pyarrow as pa
 
 from dqrun._errors import DqrunError
 from dqrun._files.writing import atomic_file
+from dqrun._phases.clock import utc_now
 from dqrun._phases.reading import read_status
 from dqrun._phases.workspace import Workspace
 from dqrun._report import limits
@@ -57,7 +58,7 @@ class WrittenReport:
 def write_report(
     workspace: Workspace, path: Path, data_source: str | None, days: int, with_values: bool
 ) -> WrittenReport:
-    now = datetime.now(UTC).replace(tzinfo=None)
+    now = utc_now()
     workspace.progress("Reading the history")
     status = read_status(workspace, data_source, limit=0)
     history = _read_history(workspace, now - timedelta(days=days), data_source, with_values)

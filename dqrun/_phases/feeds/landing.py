@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dqrun._config.feed import Feed, fill_file_name
 from dqrun._outcome import WaitingFile
+from dqrun._phases.clock import utc_now
 
 # What upload tools call a file until it is complete.
 _UNFINISHED_SUFFIXES = (".tmp", ".part", ".partial", ".filepart", ".crdownload")
@@ -74,7 +75,7 @@ def why_waiting(feed: Feed, arrival: Arrival, settle_seconds: float) -> WaitingF
         return WaitingFile(feed.name, name, "it may still be uploading")
     if arrival.control and feed.control and ages[1] is None:
         reason = f"its control file {arrival.control.name} is missing"
-        waited = datetime.now(UTC).replace(tzinfo=None) - arrival.arrived_at()
+        waited = utc_now() - arrival.arrived_at()
         return WaitingFile(feed.name, name, reason, overdue=max(waited.total_seconds(), 0) >= feed.control.wait_seconds)
     return None
 

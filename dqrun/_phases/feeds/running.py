@@ -94,7 +94,7 @@ class _Run:
         found = turns.arrivals()
         landing.let_settle(found, settings.settle_seconds)
         for arrival in found:
-            if wait := turns.wait_of(arrival):
+            if wait := turns.wait_of(arrival, turns.open_batches()):
                 self._leave(feed, arrival, wait)
             elif self._start(feed, arrival, checked, move=True)["state"] == "ERROR":
                 turns.left.append(arrival)

@@ -21,24 +21,26 @@ class Wait:
 
 @dataclass
 class Turns:
-    """Ask about each arrival in name order. `left` are those that stayed in the landing folder.
-
-    `open_batches` spares a query for each arrival, and is for a caller that changes no batch between them.
-    """
+    """Ask about each arrival in name order. `left` are those that stayed in the landing folder."""
 
     workspace: Workspace
     feed: Feed
     has_ledger: bool = True
-    open_batches: list[Record] | None = None
     left: list[Arrival] = field(default_factory=list)
 
     def arrivals(self) -> list[Arrival]:
         return landing.arrivals(self.workspace.root, self.feed, self.workspace.settings.archive)
 
-    def wait_of(self, arrival: Arrival) -> Wait | None:
+    def open_batches(self) -> list[Record]:
+        return self.workspace.warehouse.call("_open_batches_of", feed_name=self.feed.name) if self.has_ledger else []
+
+    def wait_of(self, arrival: Arrival, open_batches: list[Record]) -> Wait | None:
         """None when the file can be claimed."""
         wait = (
-            self._for_upload(arrival) or self._for_batch(arrival) or self._for_file(arrival) or self._overtaken(arrival)
+            self._for_upload(arrival)
+            or self._for_batch(arrival, open_batches)
+            or self._for_file(arrival)
+            or self._overtaken(arrival)
         )
         if wait:
             self.left.append(arrival)
@@ -51,10 +53,7 @@ class Turns:
         )
         return Wait(file, remedy if file.overdue else None) if file else None
 
-    def _for_batch(self, arrival: Arrival) -> Wait | None:
-        batches = self.open_batches
-        if batches is None:
-            batches = self.workspace.warehouse.call("_open_batches_of", feed_name=self.feed.name)
+    def _for_batch(self, arrival: Arrival, batches: list[Record]) -> Wait | None:
         unpublished = [batch for batch in batches if batch["state"] != "PUBLISHED"]
         own = [batch for batch in unpublished if batch["file_name"] == arrival.name]
         # A batch that has not finished claiming this file still owns it. Any other delivery of its name may pass.

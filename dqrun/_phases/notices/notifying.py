@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from dqrun._config.destinations import Destination, Notify, Sink
@@ -13,6 +13,7 @@ from dqrun._config.loading import fill_env_vars
 from dqrun._errors import DqrunError
 from dqrun._notify.dispatch import Parcel, Route, dispatch, word_failure
 from dqrun._outcome import Outcome
+from dqrun._phases.clock import utc_now
 from dqrun._phases.notices.parcels import Packer
 from dqrun._phases.notices.problems import data_source_of, problems_in, record_problems, stopped
 from dqrun._phases.workspace import Workspace
@@ -134,7 +135,7 @@ def _pending_events(workspace: Workspace, destination: Destination, since: datet
     return workspace.warehouse.call(
         "_pending_events",
         destination=destination.key,
-        since=since or max(first_use - _BEFORE_FIRST_USE, _now() - _RETRIED_FOR),
+        since=since or max(first_use - _BEFORE_FIRST_USE, utc_now() - _RETRIED_FOR),
         data_sources=destination.data_sources,
         for_sink=isinstance(destination, Sink),
     )
@@ -154,10 +155,6 @@ def _note(
 def _record(
     workspace: Workspace, destination: Destination, subjects: list[str], delivered: bool, message: str | None
 ) -> None:
-    row = {"destination": destination.key, "delivered": delivered, "message": message, "recorded_at": _now()}
+    row = {"destination": destination.key, "delivered": delivered, "message": message, "recorded_at": utc_now()}
     if subjects:
         workspace.warehouse.call("_record_deliveries", rows=[row | {"subject": subject} for subject in subjects])
-
-
-def _now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)

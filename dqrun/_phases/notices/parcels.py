@@ -31,8 +31,6 @@ class Packer:
         return {subject: each for subject, each in notices.items() if each and each.event in destination.events}
 
     def of_notices(self, notices: dict[str, Notice], url: str, patience: float) -> list[Parcel]:
-        if not notices:
-            return []
         from dqrun._notify.channel import Channel  # Apprise takes half a second to load.
 
         channel = Channel(url, patience)

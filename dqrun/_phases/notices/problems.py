@@ -3,13 +3,13 @@ ledger keeps each as open until a run no longer does, and it is told once."""
 
 import json
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from uuid import uuid4
 
 from dqrun._config.destinations import EventName
 from dqrun._config.settings import Settings
 from dqrun._notify.notice import Notice, problem_notice
 from dqrun._outcome import Outcome
+from dqrun._phases.clock import utc_now
 from dqrun._phases.feeds.running import RunError
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
@@ -59,7 +59,7 @@ def problems_in(outcome: Outcome, settings: Settings, words: list[str]) -> list[
 
 def record_problems(workspace: Workspace, words: list[str], problems: list[Problem], ran_through: bool) -> None:
     """`words` are the command's. One that stopped early cannot say that other problems are gone."""
-    now = datetime.now(UTC).replace(tzinfo=None)
+    now = utc_now()
     seen = {problem.message: problem for problem in problems}
     new, rows = dict(seen), []
     for row in workspace.warehouse.call("_open_problems"):
