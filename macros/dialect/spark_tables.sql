@@ -132,7 +132,7 @@
     {% set configured = config.get('partition_by') or [] %}
     {% for name in (configured if configured is string else configured | join(',')).split(',') if config.get('file_format') != 'iceberg' %}
         {% set column = dqrun._find_column(columns, name.strip('` ')) %}
-        {% if column.kind == 'text' and dqrun._query('select 1 as found from (select * from ' ~ rows ~ ') as accepted where ' ~ column.sql ~ " = '' limit 1") %}
+        {% if column.kind == 'text' and dqrun._any_row(rows, column.sql ~ " = ''") %}
             {{ return('Some rows have empty text in the partition column ' ~ column.name ~ ', which Spark would store as NULL. Nothing was published. '
                 ~ 'Select nullif(' ~ column.name ~ ", '') in the model, so that the rules see what readers will.") }}
         {% endif %}

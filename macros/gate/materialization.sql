@@ -68,18 +68,19 @@
 {% macro _fit_to_model(relation, stage, accepted, columns) %}
     {% set has_contract = config.get('contract').enforced %}
     {% if not has_contract %}{% do adapter.expand_target_column_types(from_relation=stage, to_relation=relation) %}{% endif %}
-    {% do process_schema_changes(config.get('on_schema_change') or 'ignore', stage, relation) %}
+    {% set on_schema_change = config.get('on_schema_change') or 'ignore' %}
+    {% do process_schema_changes(on_schema_change, stage, relation) %}
     {% set written = [] %}
     {% for stored in dqrun._columns_of(relation) %}
         {% set column = dqrun._find_column(columns, stored.name) %}
         {% if column %}
             {% do written.append(column) %}
-        {% elif (config.get('on_schema_change') or 'ignore') == 'ignore' %}
+        {% elif on_schema_change == 'ignore' %}
             {% do dqrun._stop(model.name ~ ' no longer selects the column "' ~ stored.name ~ '" that its table has. Build it with --full-refresh, or set on_schema_change.') %}
         {% endif %}
         {#- Readers must get the values that were checked. A contract has asked for its types. -#}
         {% set is_changed = dqrun._changed_by_insert(column, stored) if column and column.type != stored.type and not has_contract else none %}
-        {% if is_changed and dqrun._query('select 1 as found from (select * from ' ~ accepted ~ ') as accepted where ' ~ is_changed ~ ' limit 1') %}
+        {% if is_changed and dqrun._any_row(accepted, is_changed) %}
             {% do dqrun._stop(model.name ~ ' selects "' ~ column.name ~ '" as ' ~ column.type ~ ', but its table has ' ~ stored.type
                 ~ ', which would change values after they were checked. Nothing was published. Cast it in the model, or build with --full-refresh.') %}
         {% endif %}

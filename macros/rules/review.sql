@@ -133,7 +133,7 @@
 {% endmacro %}
 
 {% macro _note_table_labels(rules, batch, review) %}
-    {% set own = [batch.table_name, batch.model_name, batch.feed_name] | select | map('lower') | list %}
+    {% set own = dqrun._table_names_of(batch) %}
     {% for rule in rules if rule.step == 'POST_STAGE' and rule.table_name and rule.table_name.lower() not in own %}
         {% do dqrun._remark(review.notes, rule, 'table_name', '"' ~ rule.table_name ~ '" matches no table of data source ' ~ batch.data_source
             ~ '. As that has only one, the name is a label, and the rule runs on ' ~ batch.table_name ~ '.') %}

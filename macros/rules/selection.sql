@@ -32,7 +32,7 @@
 {#- table_name picks among the tables of a data source that has several, and is otherwise only a label.
     `seen` are its tables that are declared nowhere; by default the ledger is asked. -#}
 {% macro _pick_by_table(batch, cells, feeds, faults, seen=none) %}
-    {% set own = [batch.table_name, batch.model_name, batch.feed_name] | select | map('lower') | list %}
+    {% set own = dqrun._table_names_of(batch) %}
     {% set named = cells | map(attribute='table_name') | select | map('lower') | unique | list %}
     {% if not named | reject('in', own) | list %}{{ return(cells) }}{% endif %}
 
@@ -59,6 +59,11 @@
         {% endif %}
     {% endfor %}
     {{ return(picked) }}
+{% endmacro %}
+
+{#- What a rule's table_name may call a batch's table, in lower case. -#}
+{% macro _table_names_of(batch) %}
+    {{ return([batch.table_name, batch.model_name, batch.feed_name] | select | map('lower') | list) }}
 {% endmacro %}
 
 {% macro _unknown_table_fault(cells, declared) %}

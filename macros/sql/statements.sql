@@ -15,6 +15,11 @@
     {{ return(dqrun._query('select count(*) as row_count from ' ~ from_clause)[0].row_count | int) }}
 {% endmacro %}
 
+{#- The from clause may have a condition of its own. -#}
+{% macro _any_row(from_clause, condition) %}
+    {{ return(dqrun._query('select 1 as found from (select * from ' ~ from_clause ~ ') as candidates where ' ~ condition ~ ' limit 1') | length > 0) }}
+{% endmacro %}
+
 {% macro _drop_table(relation) %}{% do dqrun._execute('drop table if exists ' ~ relation) %}{% endmacro %}
 
 {% macro _ensure_schema(relation) %}
