@@ -1,5 +1,5 @@
 name: dqrun
-version: 0.1.0
+version: 0.2.0
 config-version: 2
 require-dbt-version: [">=1.11.0", "<3.0.0"]
 profile: dqrun

@@ -1,2 +1,2 @@
 # The version in dbt_project.yml must be the same.
-__version__ = "0.1.0"
+__version__ = "0.2.0"
