@@ -1,4 +1,4 @@
-{#- Spark's expressions and catalog. How it stores rows is in spark_tables.sql. dbt-spark turns ANSI mode off
+{#- Spark's expressions and catalog. How it stores rows is in tables.sql. dbt-spark turns ANSI mode off
     where it can, so everything here gives the same answer with it on or off. -#}
 
 {% macro spark__dq_literals(values) %}

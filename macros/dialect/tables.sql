@@ -1,0 +1,105 @@
+{#- How warehouses differ in creating and changing tables. -#}
+
+{% macro _has_transactions() %}{{ return(adapter.dispatch('dq_has_transactions', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_has_transactions() %}{{ return(true) }}{% endmacro %}
+
+{#- `table` is an entry of _ledger_tables: columns, and optionally indexes and partition_by. -#}
+{% macro _create_table(relation, table) %}
+    {% do adapter.dispatch('dq_create_table', 'dqrun')(relation, table) %}
+{% endmacro %}
+{% macro default__dq_create_table(relation, table) %}
+    {% do dqrun._execute('create table ' ~ relation ~ ' (' ~ dqrun._column_definitions(table.columns) ~ ')') %}
+{% endmacro %}
+
+{#- A table that is not `durable` is only needed until the end of the transaction. -#}
+{% macro _create_table_as(relation, select, durable=true) %}
+    {% do adapter.dispatch('dq_create_table_as', 'dqrun')(relation, select, durable) %}
+{% endmacro %}
+{% macro default__dq_create_table_as(relation, select, durable) %}
+    {% do dqrun._execute('create table ' ~ relation ~ ' as\n' ~ select) %}
+{% endmacro %}
+
+{#- Drops a table even though views read it. -#}
+{% macro _drop_with_views(relation) %}{% do adapter.dispatch('dq_drop_with_views', 'dqrun')(relation) %}{% endmacro %}
+{% macro default__dq_drop_with_views(relation) %}{% do dqrun._execute(get_drop_sql(relation)) %}{% endmacro %}
+
+{% macro _add_column(relation, name, type) %}
+    {% do adapter.dispatch('dq_add_column', 'dqrun')(relation, name, type) %}
+{% endmacro %}
+{% macro default__dq_add_column(relation, name, type) %}
+    {% do dqrun._execute('alter table ' ~ relation ~ ' add column ' ~ dqrun._column_definitions({name: type})) %}
+{% endmacro %}
+
+{% macro _widen_to_text(relation, column) %}
+    {% do adapter.dispatch('dq_widen_to_text', 'dqrun')(relation, column) %}
+{% endmacro %}
+{% macro default__dq_widen_to_text(relation, column) %}
+    {% do dqrun._execute('alter table ' ~ relation ~ ' alter column ' ~ column.sql ~ ' type text using ' ~ column.text) %}
+{% endmacro %}
+
+{#- Makes sure that the partition for a value exists. It may commit. -#}
+{% macro _ensure_partition(relation, value) %}
+    {% do adapter.dispatch('dq_ensure_partition', 'dqrun')(relation, value) %}
+{% endmacro %}
+{% macro default__dq_ensure_partition(relation, value) %}{% endmacro %}
+
+{#- Keeps other processes from changing the ledger's structure until the transaction ends. -#}
+{% macro _lock_ledger() %}{% do adapter.dispatch('dq_lock_ledger', 'dqrun')() %}{% endmacro %}
+{% macro default__dq_lock_ledger() %}{% endmacro %}
+
+{% macro _pause() %}{% do adapter.dispatch('dq_pause', 'dqrun')() %}{% endmacro %}
+{% macro default__dq_pause() %}{% do dqrun._execute('select 1') %}{% endmacro %}
+
+{#- Called after a load, so that joins on the table are planned well. -#}
+{% macro _analyze(relation) %}{% do adapter.dispatch('dq_analyze', 'dqrun')(relation) %}{% endmacro %}
+{% macro default__dq_analyze(relation) %}{% endmacro %}
+
+{% macro _delete_rows(relation, condition) %}
+    {% do adapter.dispatch('dq_delete_rows', 'dqrun')(relation, condition) %}
+{% endmacro %}
+{% macro default__dq_delete_rows(relation, condition) %}
+    {% do dqrun._execute('delete from ' ~ relation ~ ' where ' ~ condition) %}
+{% endmacro %}
+
+{#- Removes what an earlier try at publishing a batch left in a table. A transaction leaves nothing. -#}
+{% macro _discard_batch_rows(relation, batch_id) %}
+    {% do adapter.dispatch('dq_discard_batch_rows', 'dqrun')(relation, batch_id) %}
+{% endmacro %}
+{% macro default__dq_discard_batch_rows(relation, batch_id) %}{% endmacro %}
+
+{#- Fails, before any work is done, when a feed's or a model's table could not be merged into. -#}
+{% macro _require_merge(relation, is_model=false) %}
+    {% do adapter.dispatch('dq_require_merge', 'dqrun')(relation, is_model) %}
+{% endmacro %}
+{% macro default__dq_require_merge(relation, is_model) %}{% endmacro %}
+
+{#- Puts the rows of a select, which has the quoted `columns`, into a table by append, replace or merge on `key`. -#}
+{% macro _write_rows(relation, columns, select, mode='append', key=[]) %}
+    {% do adapter.dispatch('dq_write_rows', 'dqrun')(relation, columns, select, mode, key) %}
+{% endmacro %}
+{% macro default__dq_write_rows(relation, columns, select, mode, key) %}
+    {#- Deleting keeps the views on the table, and readers see the old rows until the commit. -#}
+    {% if mode == 'replace' %}
+        {% do dqrun._delete_rows(relation, 'true') %}
+    {% elif mode == 'merge' %}
+        {% do dqrun._delete_rows(relation, '(' ~ key | join(', ') ~ ') in (select ' ~ key | join(', ') ~ ' from (' ~ select ~ ') as incoming)') %}
+    {% endif %}
+    {% do dqrun._execute('insert into ' ~ relation ~ ' (' ~ columns | join(', ') ~ ')\n' ~ select) %}
+{% endmacro %}
+
+{#- Why a gated model's table, as it is configured, would not hold these rows as they are; or none. -#}
+{% macro _storage_fault(rows, columns) %}{{ return(adapter.dispatch('dq_storage_fault', 'dqrun')(rows, columns)) }}{% endmacro %}
+{% macro default__dq_storage_fault(rows, columns) %}{{ return(none) }}{% endmacro %}
+
+{#- Builds a gated model's table anew from a select, with the model's contract and table options. -#}
+{% macro _rebuild_model(relation, existing, select) %}
+    {% do adapter.dispatch('dq_rebuild_model', 'dqrun')(relation, existing, select) %}
+{% endmacro %}
+{% macro default__dq_rebuild_model(relation, existing, select) %}
+    {#- Built under another name first, so that readers wait only for the swap. -#}
+    {% set intermediate = make_intermediate_relation(relation) %}
+    {% do drop_relation_if_exists(load_cached_relation(intermediate)) %}
+    {% do dqrun._execute(get_create_table_as_sql(false, intermediate, select)) %}
+    {% do drop_relation_if_exists(existing) %}
+    {% do adapter.rename_relation(intermediate, relation) %}
+{% endmacro %}
