@@ -1,7 +1,7 @@
 {#- The ledger's format. It is private, but what it stored must open in every later release: add tables and columns,
     never change or remove one, and raise the version each time. -#}
 
-{% macro _ledger_format() %}{{ return(1) }}{% endmacro %}
+{% macro _ledger_format() %}{{ return(2) }}{% endmacro %}
 
 {% macro _ledger_tables() %}
     {{ return({
@@ -16,7 +16,7 @@
                 'rows_received': 'integer', 'rows_published': 'integer', 'rows_quarantined': 'integer',
                 'rows_rejected': 'integer', 'rules_left_out': 'integer', 'left_out_reason': 'text',
                 'process_id': 'text', 'process_name': 'text', 'user_name': 'text',
-                'started_at': 'timestamp', 'recorded_at': 'timestamp',
+                'started_at': 'timestamp', 'recorded_at': 'timestamp', 'file_path': 'text',
             },
         },
         'plan': {'indexes': ['batch_id'], 'columns': {'batch_id': 'text', 'plan': 'text'}},
