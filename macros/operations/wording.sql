@@ -3,7 +3,8 @@
 {#- Fails with the message alone. dbt calls the usual error a Compilation Error, and prints the macro stack after it.
     The runner needs the usual one, to tell dqrun's messages from the warehouse's. -#}
 {% macro _stop(message) %}
-    {% do dqrun._fail(message) if context.get('dq_process') else exceptions.raise_database_error(message) %}
+    {% do dqrun._fail(message) if context.get('dq_process')
+        else exceptions.raise_database_error(dqrun._printable_lines(message)) %}
 {% endmacro %}
 
 {% macro _report(batch) %}
@@ -25,11 +26,13 @@
         'Actual: ' ~ summary.actual_value | truncate(400, true) if summary.actual_value is not none,
         'For example: ' ~ samples | join('; ') if samples,
     ] %}
-    {{ return('  ' ~ lines | select | join('\n    ')) }}
+    {{ return('  ' ~ dqrun._printable_each(lines | select) | join('\n    ')) }}
 {% endmacro %}
 
 {% macro _word_left_out(batch) %}
-    {{ return(batch.rules_left_out ~ ' active rule(s) of ' ~ batch.data_source ~ ' left out: ' ~ batch.left_out_reason ~ '.') }}
+    {{ return(dqrun._printable(
+        batch.rules_left_out ~ ' active rule(s) of ' ~ batch.data_source ~ ' left out: ' ~ batch.left_out_reason ~ '.'
+    )) }}
 {% endmacro %}
 
 {% macro _word_failed_rules(report) %}
@@ -40,26 +43,41 @@
 
 {% macro _word_closed_gate(batch, report) %}
     {{ return(([
-        'The gate of ' ~ batch.model_name ~ ' is closed, and nothing was published. Batch ' ~ batch.batch_id ~ ' is held. ' ~ batch.reason
+        'The gate of ' ~ batch.model_name ~ ' is closed, and nothing was published. Batch ' ~ batch.batch_id ~ ' is held. '
+            ~ dqrun._printable(batch.reason)
     ] + dqrun._word_failed_rules(report) + dqrun._word_next_steps(batch, report)) | join('\n')) }}
 {% endmacro %}
 
 {% macro _word_next_steps(batch, report) %}
     {% set blocking = report.summaries | selectattr('is_blocking') | map(attribute='rule_id') | unique | list %}
-    {% set go_on = '  dbt build --select ' ~ batch.model_name ~ '+' if batch.kind == 'GATE' else '  dqrun resume ' ~ batch.batch_id %}
-    {% set target_flag = ' --target ' ~ target.name if invocation_args_dict.get('target') else '' %}
+    {% set go_on = dqrun._word_command(
+        'dbt build --select ' ~ batch.model_name ~ '+' if batch.kind == 'GATE' else 'dqrun resume ' ~ batch.batch_id
+    ) %}
     {% if batch.abandon_only %}
         {{ return([
             'This cannot be overridden. Correct the data or the rules and try again, or give the batch up:',
-            "  dbt run-operation dqrun.abandon --args '{batch_id: " ~ batch.batch_id ~ ', reason: "WHY", by: "YOUR NAME"}' ~ "'" ~ target_flag,
+            dqrun._word_decision('abandon', 'batch_id: ' ~ batch.batch_id),
         ]) }}
     {% elif blocking %}
         {{ return([
             'Correct the data and try again, or accept exactly this failure:',
-            "  dbt run-operation dqrun.override --args '{batch_id: " ~ batch.batch_id ~ ', rule_ids: [' ~ blocking | join(', ')
-                ~ '], reason: "WHY", by: "YOUR NAME"}' ~ "'" ~ target_flag,
-            go_on ~ target_flag,
+            dqrun._word_decision(
+                'override', 'batch_id: ' ~ batch.batch_id ~ ', rule_ids: [' ~ blocking | join(', ') ~ ']'
+            ),
+            go_on,
         ]) }}
     {% endif %}
-    {{ return(['No rule blocks it any more. Next' ~ (' (not `dbt retry`, which would repeat this operation):' if batch.kind == 'GATE' else ':'), go_on ~ target_flag]) }}
+    {{ return(['No rule blocks it any more. Next' ~ (' (not `dbt retry`, which would repeat this operation):' if batch.kind == 'GATE' else ':'), go_on]) }}
+{% endmacro %}
+
+{#- Double quotes outside and single ones inside are the one spelling that sh, cmd.exe and PowerShell read alike. -#}
+{% macro _word_decision(operation, arguments) %}
+    {% set yaml = '{' ~ arguments ~ ", reason: 'WHY', by: 'YOUR NAME'}" %}
+    {{ return(dqrun._word_command('dbt run-operation dqrun.' ~ operation ~ ' --args "' ~ yaml ~ '"')) }}
+{% endmacro %}
+
+{#- A command to paste, aimed at the same target as this one. -#}
+{% macro _word_command(command) %}
+    {% set name = target.name if modules.re.fullmatch('[A-Za-z0-9_-]+', target.name) else '"' ~ target.name ~ '"' %}
+    {{ return('  ' ~ command ~ (' --target ' ~ name if invocation_args_dict.get('target') else '')) }}
 {% endmacro %}
