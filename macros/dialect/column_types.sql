@@ -17,6 +17,13 @@
 {% macro default__dq_valid_text(sql) %}{{ return(sql) }}{% endmacro %}
 {% macro spark__dq_valid_text(sql) %}{{ return('make_valid_utf8(' ~ sql ~ ')') }}{% endmacro %}
 
+{#- NaN as a value of that kind, or none where the kind has none. -#}
+{% macro _nan(kind) %}{{ return(adapter.dispatch('dq_nan', 'dqrun')(kind)) }}{% endmacro %}
+{% macro default__dq_nan(kind) %}{{ return(dqrun._as_double("'NaN'") if kind == 'double' else none) }}{% endmacro %}
+{% macro postgres__dq_nan(kind) %}
+    {{ return("cast('NaN' as numeric)" if kind == 'decimal' else dqrun.default__dq_nan(kind)) }}
+{% endmacro %}
+
 {#- Whether numbers with this many digits before and after the point, at most, are compared without rounding. -#}
 {% macro _compares_digits(whole, fraction) %}{{ return(adapter.dispatch('dq_compares_digits', 'dqrun')(whole, fraction)) }}{% endmacro %}
 {% macro default__dq_compares_digits(whole, fraction) %}{{ return(whole + fraction <= 38) }}{% endmacro %}

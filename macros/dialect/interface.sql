@@ -23,7 +23,11 @@
     {{ return({'text': 'text', 'integer': 'bigint', 'double': 'double precision'}) }}
 {% endmacro %}
 
-{#- [{name, type}] in order, or [] when the relation does not exist. Never read from dbt's cache. -#}
+{#- [{name, type}] in order, or [] when the relation does not exist. Never read from dbt's cache. A column may also have:
+
+    base          another type that its values are to be read as
+    is_collated   true when its text may have a collation of its own
+    has_no_order  true when the warehouse cannot sort or group by it -#}
 {% macro _describe(relation) %}{{ return(adapter.dispatch('dq_describe', 'dqrun')(relation)) }}{% endmacro %}
 {% macro default__dq_describe(relation) %}
     {% do dqrun._fail('dqrun has no dialect for the ' ~ adapter.type() ~ ' adapter. See docs/warehouses.md.') %}
@@ -38,6 +42,10 @@
 {#- Text ordered by code point, whatever the database's collation. -#}
 {% macro _by_code_point(sql) %}{{ return(adapter.dispatch('dq_by_code_point', 'dqrun')(sql)) }}{% endmacro %}
 {% macro default__dq_by_code_point(sql) %}{{ return(sql) }}{% endmacro %}
+
+{#- Text that is equal only to the same characters, whatever its column's collation. -#}
+{% macro _without_collation(sql) %}{{ return(adapter.dispatch('dq_without_collation', 'dqrun')(sql)) }}{% endmacro %}
+{% macro default__dq_without_collation(sql) %}{{ return(dqrun._by_code_point(sql)) }}{% endmacro %}
 
 {#- True when the whole text matches a pattern from _portable_regex. A dot matches a line break too. -#}
 {% macro _matches(sql, pattern, ignore_case=false) %}

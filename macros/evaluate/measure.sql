@@ -49,9 +49,6 @@ from totals
     {{ return(dqrun._without_trailing_zeros(text) if test.get('trim_zeros') else text) }}
 {% endmacro %}
 
-{#- For the text of a number that has a decimal point. -#}
-{% macro _without_trailing_zeros(text) %}{{ return("trim(trailing '.' from trim(trailing '0' from " ~ text ~ '))') }}{% endmacro %}
-
 {% macro _no_forbidden_null(rule) %}
     {% if rule.null_policy != 'FAIL' or not rule.columns %}{{ return('true') }}{% endif %}
     {% set any_null = rule.columns | map(attribute='sql') | join(' is null or ') ~ ' is null' %}
@@ -83,7 +80,7 @@ select row_identifier, {{ dqrun._actual_text(test, 'actual') }} as data_value,
 from (
     select {{ dqrun._label_of(rule.groups) }} as row_identifier, count(*) as row_count, {{ test.actual }} as actual, {{ dqrun._no_forbidden_null(rule) }} as is_complete
     from {{ dqrun._rows_in_scope(rule) }}
-    {{ 'group by ' ~ rule.groups | map(attribute='sql') | join(', ') if rule.groups }}
+    {{ 'group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if rule.groups }}
 ) as per_group
     {%- endset %}
     {{ return({'findings': sql}) }}

@@ -26,7 +26,9 @@
 {% macro _order_by(columns) %}
     {% set terms = [] %}
     {% for column in columns %}
-        {% do terms.append((dqrun._by_code_point(column.sql) if column.kind == 'text' else column.sql) ~ ' nulls last') %}
+        {% set term = dqrun._by_code_point(column.value) if column.kind == 'text'
+            else column.sql if column.comparable == column.value else dqrun._by_code_point(column.comparable) %}
+        {% do terms.append(term ~ ' nulls last') %}
     {% endfor %}
     {{ return(terms | join(', ')) }}
 {% endmacro %}

@@ -8,8 +8,7 @@
 {% macro _record_statistics(scope) %}
     {% set batch = scope.batch %}
     {% set groups = dqrun._statistics_groups(scope) %}
-    {% set group_columns = groups | map(attribute='sql') | join(', ') %}
-    {% set double = dqrun._types().double %}
+    {% set group_terms = dqrun._group_terms(groups) %}
     {% set measured = dqrun._work_table(batch, 'statistics') %}
     {#- Five measures of each must fit in PostgreSQL's 1,600 columns. -#}
     {% for columns in scope.columns | batch(150) %}
@@ -17,14 +16,14 @@
         {% set with_groups = groups and loop.first and scope.row_count %}
         {% set sql -%}
 select
-    {{ 'grouping(' ~ groups[0].sql ~ ') = 1' if with_groups else 'true' }} as is_table,
+    {{ 'grouping(' ~ group_terms[0] ~ ') = 1' if with_groups else 'true' }} as is_table,
     {{ dqrun._label_of(groups if with_groups else []) }} as group_value,
     count(*) as row_count
     {%- for column in columns %}
     {%- set ordered = dqrun._by_code_point(column.text) if column.kind in ('text', 'boolean', 'other') else column.value %}
-    {%- set number = 'cast(' ~ (column.sql if column.kind in ('integer', 'decimal', 'double') else 'null') ~ ' as ' ~ double ~ ')' %}
     {#- DuckDB raises an error for the deviation of NaN or infinity. #}
-    {%- set finite = 'case when abs(' ~ number ~ ') < 1e150 then ' ~ number ~ ' end' %},
+    {%- set finite = dqrun._finite_double(column) if column.kind in ('integer', 'decimal', 'double')
+        else dqrun._as_double('null') %},
     count({{ column.sql }}) as present_{{ loop.index }},
     {{ dqrun._as_text('min(' ~ ordered ~ ')', column.kind) }} as min_{{ loop.index }},
     {{ dqrun._as_text('max(' ~ ordered ~ ')', column.kind) }} as max_{{ loop.index }},
@@ -32,7 +31,7 @@ select
     stddev_samp({{ finite }}) as stddev_{{ loop.index }}
     {%- endfor %}
 from {{ scope.rows }} as _dq_rows
-{{ 'group by grouping sets ((), (' ~ group_columns ~ '))' if with_groups }}
+{{ 'group by grouping sets ((), (' ~ group_terms | join(', ') ~ '))' if with_groups }}
         {%- endset %}
         {% do dqrun._drop_table(measured) %}
         {% do dqrun._create_table_as(measured, sql, durable=false) %}

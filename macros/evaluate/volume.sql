@@ -6,12 +6,14 @@
     {% set batch = rule.scope.batch %}
     {% set measure = local_md5(tojson([rule.row_filter, rule.groups | map(attribute='name') | map('lower') | list])) %}
     {% set counts -%}
-select {{ dqrun._signature_of(rule.groups) }} as group_signature, {{ dqrun._label_of(rule.groups) }} as group_label, count(*) as row_count
-    from {{ dqrun._rows_in_scope(rule) }}{{ ' group by ' ~ rule.groups | map(attribute='sql') | join(', ') if rule.groups }}
+select {{ dqrun._spelling_of(rule.groups) }} as group_signature, {{ dqrun._label_of(rule.groups) }} as group_label,
+        count(*) as row_count
+    from {{ dqrun._rows_in_scope(rule) }}{{ ' group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if rule.groups }}
     {%- endset %}
     {% set is_whole_table = not rule.filter and not rule.groups %}
     {% if not is_whole_table %}{% do rule.update(volume={'measure': measure, 'counts': counts}) %}{% endif %}
     {% set volumes = dqrun._ledger('volume') ~ " where measure = '" ~ measure ~ "'" %}
+    {% set signature = dqrun._respelt('group_signature', rule.groups) %}
     {% set sql -%}
 with accepted as (
     select batch_id, rows_received - rows_rejected as row_count
@@ -25,13 +27,15 @@ with accepted as (
     limit {{ batches }}
 ),
 counted_now as (
-    {{ counts }}
+    select {{ signature }} as group_signature, group_label, row_count from ({{ counts }}) as counted
 ),
 counted_then as (
     {%- if is_whole_table %}
     select batch_id, '' as group_signature, {{ dqrun._label_of([]) }} as group_label, row_count from accepted
     {%- else %}
-    select batch_id, group_signature, group_label, row_count from {{ volumes }} and batch_id in (select batch_id from accepted)
+    select batch_id, {{ signature }} as group_signature, max(group_label) as group_label, sum(row_count) as row_count
+    from {{ volumes }} and batch_id in (select batch_id from accepted)
+    group by 1, 2
     {%- endif %}
 ),
 current_counts as (

@@ -1,18 +1,29 @@
-{#- A column is {name, type, kind, sql, value, text}: `sql` is its quoted name, `value` is what rules compare
-    (timestamps in UTC, text by code point), and `text` is the value as stored in results. -#}
+{#- A column is a dict of:
+
+    name, type  as the warehouse describes them
+    base, kind  the type that its values are read as, such as the one under a domain, and dqrun's word for that
+    sql         its quoted name
+    value       what rules compare: of the base type, timestamps in UTC, and text without the column's collation
+    text        the value as stored in results
+    comparable  what to join, group and sort by: the value, or its text where the type cannot be compared -#}
 
 {% macro _columns_of(relation) %}{{ return(dqrun._columns(dqrun._describe(relation))) }}{% endmacro %}
 
 {% macro _columns(described) %}
     {% set columns = [] %}
     {% for column in described %}
-        {% set kind = dqrun._kind_of(column.type) %}
+        {% set base = column.get('base') or column.type %}
+        {% set kind = dqrun._kind_of(base) %}
         {% set sql = dqrun._identifier(column.name) %}
-        {% set value = dqrun._as_utc(sql) if kind == 'timestamp' and 'with time zone' in column.type
-            else dqrun._by_code_point(sql) if kind == 'text' and ' collate ' in column.type else sql %}
+        {% set value = sql if base == column.type else 'cast(' ~ sql ~ ' as ' ~ base ~ ')' %}
+        {% set value = dqrun._as_utc(value) if kind == 'timestamp' and 'with time zone' in base
+            else dqrun._without_collation(value) if kind == 'text' and column.get('is_collated') else value %}
+        {% set text = dqrun._other_as_text(sql, base) if kind == 'other' else dqrun._as_text(value, kind) %}
+        {% set has_collated_parts = kind == 'other' and column.get('is_collated') %}
+        {% set text = dqrun._without_collation(text) if has_collated_parts else text %}
         {% do columns.append({
-            'name': column.name, 'type': column.type, 'kind': kind, 'sql': sql, 'value': value,
-            'text': dqrun._other_as_text(sql, column.type) if kind == 'other' else dqrun._as_text(value, kind),
+            'name': column.name, 'type': column.type, 'base': base, 'kind': kind, 'sql': sql, 'value': value,
+            'text': text, 'comparable': text if has_collated_parts or column.get('has_no_order') else value,
         }) %}
     {% endfor %}
     {{ return(columns) }}
@@ -75,26 +86,26 @@
     {{ return(parts | join(" || '|' || ") if parts else dqrun._as_text('null', 'text')) }}
 {% endmacro %}
 
-{#- Several columns as one text that is never NULL and differs whenever a value does. Joins on it can be hashed,
-    which joins on `is not distinct from` cannot on PostgreSQL. -#}
-{% macro _signature_of(columns) %}
-    {% set parts = [] %}
+{#- The terms of a group by. They include the column itself where they can, as a rule's own SQL may name it. -#}
+{% macro _group_terms(columns) %}
+    {% set terms = [] %}
     {% for column in columns %}
-        {% do parts.append("coalesce(replace(" ~ column.text ~ ", '|', '|-'), '|?')") %}
+        {% do terms.append(column.sql if column.comparable == column.value else column.comparable) %}
+        {% if column.kind == 'text' and column.value != column.sql %}{% do terms.append(column.value) %}{% endif %}
     {% endfor %}
-    {{ return(parts | join(" || '|+' || ") if parts else "''") }}
+    {{ return(terms) }}
 {% endmacro %}
 
-{#- By kind, so that text is varchar and integer is bigint. A decimal's precision and scale count where they are given. -#}
+{#- By kind, so that text is varchar and integer is bigint. A decimal's precision and scale count where given. -#}
 {% macro _has_type(column, type) %}
     {% set kind = dqrun._kind_of(type) %}
-    {% if kind == 'other' %}{{ return(type == column.type) }}{% endif %}
+    {% if kind == 'other' %}{{ return(type in (column.type, column.base)) }}{% endif %}
     {% set digits = modules.re.findall('[0-9]+', type) if kind == 'decimal' else [] %}
-    {{ return(kind == column.kind and digits == modules.re.findall('[0-9]+', column.type)[:digits | length]) }}
+    {{ return(kind == column.kind and digits == modules.re.findall('[0-9]+', column.base)[:digits | length]) }}
 {% endmacro %}
 
 {#- [before the point, after it]: the most digits that an integer or decimal column can have. -#}
 {% macro _digits_of(column) %}
-    {% set given = modules.re.findall('[0-9]+', column.type) | map('int') | list if column.kind == 'decimal' else [] %}
+    {% set given = modules.re.findall('[0-9]+', column.base) | map('int') | list if column.kind == 'decimal' else [] %}
     {{ return([given[0] - given[1], given[1]] if given | length == 2 else [20, 0]) }}
 {% endmacro %}

@@ -12,9 +12,9 @@
     {% endif %}
     {% if high %}
         {% do conditions.append(compared ~ (' < ' ~ high.sql if strict else ' < ' ~ dqrun._day_after(high) if high.is_day else ' <= ' ~ high.sql)) %}
-    {% elif kind == 'double' %}
+    {% elif kind in ('decimal', 'double') and dqrun._nan(kind) %}
         {#- Warehouses sort NaN above every number. -#}
-        {% do conditions.append(sql ~ " <> cast('NaN' as " ~ dqrun._types().double ~ ')') %}
+        {% do conditions.append(sql ~ ' <> ' ~ dqrun._nan(kind)) %}
     {% endif %}
     {% do rule.update(expected=
         ('strictly between ' if strict else 'between ') ~ low.text ~ ' and ' ~ high.text if low and high

@@ -16,8 +16,9 @@
     {% endif %}
 
     {% if kind in ('integer', 'decimal', 'double') %}
-        {% set typed = dqrun._typed_number(text if item else readings.get('#number', text), kind, rule.columns) %}
+        {% set typed = dqrun._typed_number(text if item else readings.get('#number', text), kind, rule) %}
         {% set wanted = 'a whole number' if kind == 'integer' else 'a number such as 1234.56, with no thousands separator' %}
+        {% set wanted = wanted ~ (', of up to 38 digits' if modules.re.search('[0-9]{39}|[0-9][eE]', text) else '') %}
     {% elif kind in ('date', 'timestamp') %}
         {% set typed = dqrun._typed_moment(text if item else readings.get(rule.columns[0].name.lower(), text), kind) %}
         {% set wanted = 'a real date written as YYYY-MM-DD' ~ (' or YYYY-MM-DD HH:MM:SS' if kind == 'timestamp' else '') %}
@@ -43,24 +44,31 @@
     {% endif %}
 {% endmacro %}
 
-{% macro _typed_number(text, kind, columns) %}
-    {% set parts = modules.re.fullmatch('[+]?(-?)(?=[.]?[0-9])([0-9]{0,28})[.]?([0-9]{0,18})([eE][+-]?[0-9]{1,2})?', text) %}
+{#- rule.digits, as from _digits_of, is set by a check that compares another decimal than the column itself. -#}
+{% macro _typed_number(text, kind, rule) %}
+    {% set pattern = '[+]?(-?)(?=[.]?[0-9])([0-9]{0,38})(?![0-9])[.]?([0-9]{0,38})([eE][+-]?[0-9]{1,2})?' %}
+    {% set parts = modules.re.fullmatch(pattern, text) %}
     {% if not parts %}{{ return(none) }}{% endif %}
     {% if parts.group(4) and kind != 'double' %}
         {#- The point is moved in the text: going through a float would round. -#}
         {% set digits = '0' * 99 ~ parts.group(2) ~ parts.group(3) ~ '0' * 99 %}
         {% set point = 99 + parts.group(2) | length + parts.group(4)[1:] | int %}
-        {{ return(dqrun._typed_number(parts.group(1) ~ (digits[:point].lstrip('0') or '0') ~ ('.' ~ digits[point:].rstrip('0')).rstrip('.'), kind, columns)) }}
+        {{ return(dqrun._typed_number(parts.group(1) ~ (digits[:point].lstrip('0') or '0') ~ ('.' ~ digits[point:].rstrip('0')).rstrip('.'), kind, rule)) }}
     {% endif %}
     {% set fraction = parts.group(3).rstrip('0') %}
     {% if kind == 'integer' and fraction %}{{ return(none) }}{% endif %}
-    {% set sql = parts.group(1) ~ (parts.group(2).lstrip('0') or '0') ~ ('.' ~ fraction if fraction else '') ~ (parts.group(4) or '') %}
+    {% set whole = parts.group(2).lstrip('0') %}
+    {% set sql = parts.group(1) ~ (whole or '0') ~ ('.' ~ fraction if fraction else '') ~ (parts.group(4) or '') %}
+    {% set column = rule.columns[0] if rule.columns else none %}
+    {% set digits = rule.get('digits') or (dqrun._digits_of(column) if column else [0, 0]) %}
     {% if kind == 'double' %}
         {#- As the column's own type: 0.1 in single precision is above 0.1 in double. -#}
-        {% set sql = "cast('" ~ sql ~ "' as " ~ (columns[0].type if columns and columns[0].kind == 'double' else dqrun._types().double) ~ ')' %}
-    {% elif fraction and columns and columns[0].kind == 'decimal' and not dqrun._compares_digits(dqrun._digits_of(columns[0])[0], fraction | length) %}
+        {% set type = column.base if column and column.kind == 'double' else dqrun._types().double %}
+        {% set sql = "cast('" ~ sql ~ "' as " ~ type ~ ')' %}
+    {% elif kind == 'decimal'
+        and not dqrun._compares_digits([digits[0], whole | length] | max, [digits[1], fraction | length] | max) %}
         {#- As a decimal, 1.5 would be rounded to 2 to be compared with a decimal(38, 0). -#}
-        {% set sql = "cast('" ~ sql ~ "' as " ~ dqrun._types().double ~ ')' %}
+        {% set sql = dqrun._as_double("'" ~ sql ~ "'") %}
     {% endif %}
     {{ return({'sql': sql, 'text': text, 'order': text | float, 'is_day': false}) }}
 {% endmacro %}

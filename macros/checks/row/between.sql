@@ -13,5 +13,6 @@
         {{ return(condition) }}
     {% endif %}
     {% set typed = dqrun._text_as(type, rule.columns[0].text) %}
+    {% if type == 'decimal' %}{% do rule.update(digits=[20, 18]) %}{% endif %}
     {{ return('case when ' ~ typed.reads ~ ' then ' ~ dqrun._within_bounds(rule, typed.value, typed.kind, strict) ~ ' else false end') }}
 {% endmacro %}

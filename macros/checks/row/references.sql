@@ -5,7 +5,7 @@
     {% do rule.update(expected='found in ' ~ rule.check_value) %}
     {% set relations, names = [], [] %}
     {% for item in dqrun._split_list(rule.check_value) %}
-        {% set relation, dot, name = item.rpartition('.') %}
+        {% set relation, name = dqrun._split_reference(item, rule.scope) %}
         {% do names.append(name) %}
         {% if relation or loop.first %}{% do relations.append(relation) %}{% endif %}
     {% endfor %}
@@ -28,18 +28,35 @@
     {{ return(rule.flag ~ '_1 is not null') }}
 {% endmacro %}
 
+{#- [relation, column]. A column with a dot in its name is either in double quotes, or found by trying the earlier dots
+    where the last one leaves no relation. -#}
+{% macro _split_reference(item, scope) %}
+    {% set quoted = modules.re.fullmatch('(?:([^"]+)[.])?"(.+)"', item) %}
+    {% if quoted %}{{ return([quoted.group(1) or '', quoted.group(2).replace('""', '"')]) }}{% endif %}
+    {% set parts = item.split('.') %}
+    {% for place in range(parts | length - 1, 0, -1) if parts | length > 2 and not scope.offline %}
+        {% set relation, name = parts[:place] | join('.'), parts[place:] | join('.') %}
+        {% set found = dqrun._resolve_relation(relation, scope.feeds) %}
+        {% set columns = dqrun._describe(found.relation) if found else [] %}
+        {% if columns and (loop.first or dqrun._find_column(columns, name)) %}{{ return([relation, name]) }}{% endif %}
+    {% endfor %}
+    {{ return([parts[:-1] | join('.'), parts[-1]]) }}
+{% endmacro %}
+
 {#- Two columns as values where their types allow, else as text: a cast could fail, or make two parents equal and so
     multiply rows. -#}
 {% macro _comparable_forms(one, other) %}
-    {% if one.type == other.type %}{{ return([one.value, other.value]) }}{% endif %}
-    {% set families = {'integer': 'decimal', 'date': 'timestamp'} %}
-    {% set family = families.get(one.kind, one.kind) %}
-    {% if family == 'other' or family != families.get(other.kind, other.kind) %}{{ return([one.text, other.text]) }}{% endif %}
-    {% set digits = [dqrun._digits_of(one), dqrun._digits_of(other)] %}
-    {% if family != 'decimal' or dqrun._compares_digits(digits | map('first') | max, digits | map('last') | max) %}
-        {{ return([one.value, other.value]) }}
+    {% set kinds = [one.kind, other.kind] %}
+    {% if not kinds | reject('in', ['integer', 'decimal', 'double']) | list and one.base != other.base %}
+        {% set digits = [dqrun._digits_of(one), dqrun._digits_of(other)] %}
+        {% if 'double' in kinds or not dqrun._compares_digits(digits | map('first') | max, digits | map('last') | max) %}
+            {{ return([dqrun._number_text(one), dqrun._number_text(other)]) }}
+        {% endif %}
+    {% elif kinds == ['other', 'other'] %}
+        {% set have_order = one.comparable == one.value and other.comparable == other.value %}
+        {% if one.base != other.base or not have_order %}{{ return([one.text, other.text]) }}{% endif %}
+    {% elif one.kind != other.kind and kinds | sort != ['date', 'timestamp'] %}
+        {{ return([one.text, other.text]) }}
     {% endif %}
-    {% set forms = [] %}
-    {% for column in (one, other) %}{% do forms.append(dqrun._without_trailing_zeros(column.text) if digits[loop.index0][1] else column.text) %}{% endfor %}
-    {{ return(forms) }}
+    {{ return([one.value, other.value]) }}
 {% endmacro %}

@@ -8,7 +8,7 @@
     {% do rule.update(expected='unique' ~ (' (' ~ options | join(', ') ~ ')' if options else '')) %}
     {% set parts = [dqrun._signature_of(rule.groups)] if rule.groups else [] %}
     {% for each in rule.columns %}
-        {% do parts.append('lower(' ~ each.text ~ ')' if 'ignore_case' in options and each.kind in ('text', 'other') else each.value) %}
+        {% do parts.append('lower(' ~ each.text ~ ')' if 'ignore_case' in options and each.kind in ('text', 'other') else each.comparable) %}
     {% endfor %}
     {% if 'keep_first' in options %}{{ return(dqrun._is_first_copy(rule, parts)) }}{% endif %}
 
@@ -28,7 +28,7 @@
 {#- Rows with the same row key are ordered by all their values, so that every run keeps the same one. -#}
 {% macro _row_order(rule) %}
     {% set scope = rule.scope %}
-    {{ return([dqrun._order_by(scope.order), none if scope.line else dqrun._by_code_point('(' ~ dqrun._signature_of(scope.columns or []) ~ ')')] | select | join(', ')) }}
+    {{ return([dqrun._order_by(scope.order), none if scope.line else dqrun._by_code_point('(' ~ dqrun._spelling_of(scope.columns or []) ~ ')')] | select | join(', ')) }}
 {% endmacro %}
 
 {% macro _is_first_copy(rule, parts) %}

@@ -13,34 +13,35 @@
     {% set own = rule.columns + rule.groups %}
     {% set columns = dqrun._other_columns(rule, history, own | map(attribute='name') | list) if history else own %}
     {#- Groups are matched by their text. One that is spelt otherwise there would have no baseline, and pass. -#}
-    {% for ours, theirs in zip(rule.groups, columns[1:]) if theirs and 'unknown' not in (ours.type, theirs.type) and not dqrun._has_type(ours, theirs.type) %}
+    {% for ours, theirs in zip(rule.groups, columns[1:]) if theirs and 'unknown' not in (ours.type, theirs.type) and not dqrun._has_type(ours, theirs.base) %}
         {% do dqrun._fault(rule, 'group_by', ours.name ~ ' is ' ~ ours.type ~ ' here, but ' ~ theirs.type ~ ' in ' ~ history.name ~ '. Give both the same type.') %}
     {% endfor %}
-    {% if rule.faults or not columns %}{{ return('true') }}{% endif %}
+    {% if rule.faults %}{{ return('true') }}{% endif %}
+    {% set is_finite = dqrun._is_finite(rule.columns[0]) %}
+    {% if not columns %}{{ return(is_finite) }}{% endif %}
 
-    {% set double = dqrun._types().double %}
     {% set name = rule.flag %}
     {% set lookup -%}
 (
     with amounts as (
-        select * from (
-            select {{ dqrun._signature_of(columns[1:]) }} as block, cast({{ columns[0].sql }} as {{ double }}) as amount
-            from {{ history.relation if history else dqrun._rows_in_scope(rule) }}
-        ) as every_amount
-        where abs(amount) < 1e150
+        select {{ dqrun._signature_of(columns[1:], rule.groups) }} as block,
+            {{ dqrun._as_double(columns[0].value) }} as amount
+        from (select * from {{ history.relation if history else dqrun._rows_in_scope(rule) }}) as every_amount
+        where {{ dqrun._is_finite(columns[0]) }}
     )
     select block as {{ name }}_block, centre as {{ name }}_centre, spread as {{ name }}_spread from ({{ baseline }}) as baseline
 )
     {%- endset %}
-    {% do dqrun._join_lookup(rule, lookup, 'baseline', name ~ '_block = ' ~ dqrun._signature_of(rule.groups)) %}
+    {% set block = dqrun._signature_of(rule.groups, columns[1:]) %}
+    {% do dqrun._join_lookup(rule, lookup, 'baseline', name ~ '_block = ' ~ block) %}
 
     {#- Multiplied out, so a spread of 0 divides nothing. The margin absorbs the rounding of doubles, which differs
         between warehouses, so that a value on a bound passes on all of them. -#}
-    {% set distance = '(cast(' ~ rule.columns[0].sql ~ ' as ' ~ double ~ ') - ' ~ name ~ '_centre)' %}
+    {% set distance = '(' ~ dqrun._as_double(rule.columns[0].value) ~ ' - ' ~ name ~ '_centre)' %}
     {% set margin = '1e-12 * (abs(' ~ name ~ '_centre) + ' ~ name ~ '_spread)' %}
-    {% set conditions = ['abs' ~ distance ~ ' < 1e150'] %}
+    {% set conditions = [] %}
     {% for cell, comparison in [('min_value', ' + ' ~ margin ~ ' >= '), ('max_value', ' - ' ~ margin ~ ' <= ')] if rule[cell] %}
         {% do conditions.append(distance ~ comparison ~ dqrun._typed(rule, cell, 'decimal').sql ~ ' * ' ~ name ~ '_spread') %}
     {% endfor %}
-    {{ return(name ~ '_centre is null or ' ~ conditions | join(' and ')) }}
+    {{ return('case when ' ~ is_finite ~ ' then ' ~ name ~ '_centre is null or ' ~ conditions | join(' and ') ~ ' end') }}
 {% endmacro %}

@@ -9,7 +9,8 @@
     keep different numbers of digits. -#}
 {% macro _compare_statistic(rule, aggregate) %}
     {% do dqrun._require_number(rule) %}
-    {% set statistic = 'cast(' ~ aggregate ~ ' as ' ~ dqrun._types().double ~ ')' %}
-    {% set actual = dqrun._unless_out_of_range(rule, 'cast(' ~ dqrun._as_text(statistic, 'double') ~ ' as decimal(38, 9))') %}
+    {% do rule.update(digits=[28, 9]) %}
+    {% set rounded = 'cast(' ~ dqrun._as_text(dqrun._as_double(aggregate), 'double') ~ ' as decimal(38, 9))' %}
+    {% set actual = dqrun._unless_out_of_range(rule, 'case when abs(' ~ aggregate ~ ') < 1e28 then ' ~ rounded ~ ' end') %}
     {{ return(dqrun._compare_aggregate(rule, actual, 'decimal', trim_zeros=true)) }}
 {% endmacro %}

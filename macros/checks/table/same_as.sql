@@ -14,7 +14,7 @@
     {% for own in rule.scope.columns or [] if other.columns %}
         {% set match = dqrun._find_column(their_columns, own.name) %}
         {% set problem = 'missing there' if not match
-            else 'differs in type: ' ~ own.type ~ ' here, ' ~ match.type ~ ' there' if not dqrun._has_type(own, match.type) else none %}
+            else 'differs in type: ' ~ own.type ~ ' here, ' ~ match.type ~ ' there' if not dqrun._has_type(own, match.base) else none %}
         {% if problem %}{% do findings.append({'row_identifier': 'column ' ~ own.name, 'data_value': problem, 'failed': 1}) %}{% endif %}
         {% if match %}{% do ours.append(own) %}{% do theirs.append(match) %}{% endif %}
     {% endfor %}
@@ -29,15 +29,15 @@
 {{ dqrun._select_findings(findings) }}
 {%- if ours %}
 union all
-select row_identifier, case when sum(side) > 0 then 'missing there' else 'missing here' end, 1
+select min(row_identifier), case when sum(side) > 0 then 'missing there' else 'missing here' end, 1
 from (
-    select {{ dqrun._label_of(our_key) }} as row_identifier, {{ dqrun._signature_of(ours) }} as signature, 1 as side
+    select {{ dqrun._label_of(our_key) }} as row_identifier, {{ dqrun._signature_of(ours, theirs) }} as signature, 1 as side
     from {{ dqrun._rows_in_scope(rule) }}
     union all
-    select {{ dqrun._label_of(their_key) }}, {{ dqrun._signature_of(theirs) }}, -1
+    select {{ dqrun._label_of(their_key) }}, {{ dqrun._signature_of(theirs, ours) }}, -1
     from {{ other.relation }} as _dq_rows{{ ' where ' ~ rule.filter if rule.filter }}
 ) as both_sides
-group by row_identifier, signature
+group by signature
 having sum(side) <> 0
 {%- endif %}
     {%- endset %}

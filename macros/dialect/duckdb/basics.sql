@@ -1,7 +1,11 @@
 {% macro duckdb__dq_describe(relation) %}
     {% set names = dqrun._literals([relation.database, relation.schema, relation.identifier]) %}
+    {#- The catalog does not give a collation, but a plan does. A plan that cannot be written may have one. -#}
+    {% set plan = 'json_serialize_plan(' ~ dqrun.literal('select * from ' ~ relation) ~ ')' %}
     {% set sql %}
-        select column_name as name, lower(data_type) as type
+        select column_name as name, lower(data_type) as type, data_type like '%VARCHAR%' and (
+            select current_setting('default_collation') <> '' or regexp_matches({{ plan }}, '"collation":"[^"]|"error":true')
+        ) as is_collated
         from duckdb_columns()
         where lower(database_name) = lower({{ names[0] }})
             and lower(schema_name) = lower({{ names[1] }})
@@ -16,6 +20,8 @@
     {#- DuckDB alone writes a whole double as 1.0. -#}
     {{ return("regexp_replace(" ~ text ~ ", '[.]0$', '')" if kind == 'double' else text) }}
 {% endmacro %}
+
+{% macro duckdb__dq_without_collation(sql) %}{{ return('(' ~ sql ~ ' collate "C")') }}{% endmacro %}
 
 {% macro duckdb__dq_matches(sql, pattern, ignore_case) %}
     {{ return('regexp_full_match(' ~ sql ~ ', ' ~ dqrun.literal(('(?si)' if ignore_case else '(?s)') ~ pattern) ~ ')') }}

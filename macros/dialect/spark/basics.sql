@@ -36,7 +36,10 @@
             {#- A description stops at the 25th field of a struct. -#}
             {% set type = dqrun._query('select typeof(first(' ~ dqrun._identifier(row.col_name) ~ ')) as whole from ' ~ relation ~ ' where false')[0].whole %}
         {% endif %}
-        {% do columns.append({'name': row.col_name, 'type': standard_names.get(type, type)}) %}
+        {% do columns.append({
+            'name': row.col_name, 'type': standard_names.get(type, type), 'is_collated': ' collate ' in type,
+            'has_no_order': modules.re.search('(^|[<:,])(map<|variant($|[>,]))', type) is not none,
+        }) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
