@@ -18,8 +18,8 @@ from dqrun._files.values import read_values
 
 NUMBER_READING = "#number"
 _MAX_FIELDS = 1000
-_ASSIGNMENT = re.compile(r"\s*([^=,;|\t\"]+?)\s*=(.*)")
-_LABELLED = re.compile(r"\s*([^\W\d][\w .#-]*?)\s*:(.*)")
+_ASSIGNMENT = re.compile(r"\s*+([^=,;|\t\"]++)\s*+=(.*)")
+_LABELLED = re.compile(r"\s*+([^\W\d][\w .#-]*+)\s*+:(.*)")
 _EXPECTED = "A control file has a header and exactly one row, or name=value lines."
 
 
@@ -86,7 +86,7 @@ def _assignments(lines: list[str]) -> list[tuple[str, str]]:
             return []
     if None in found:
         raise ValueError(f"the line {excerpt(statements[found.index(None)])} is not name=value")
-    return [(match[1], re.sub(r"""^(["'])(.*)\1$""", r"\2", match[2].strip())) for match in found if match]
+    return [(match[1].strip(), re.sub(r"""^(["'])(.*)\1$""", r"\2", match[2].strip())) for match in found if match]
 
 
 def _header_and_row(lines: list[str], delimiters: list[str]) -> list[tuple[str, str]]:

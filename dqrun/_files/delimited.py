@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from dqrun._config.layout import FileLayout
+from dqrun._files.above_header import check_no_records_above_header
 from dqrun._files.dialect import Dialect, find_dialect
 from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, FileFault
+from dqrun._files.header import split_line
 from dqrun._files.lines import BLANKS, take_head
 from dqrun._files.quoting import Quoting
 from dqrun._files.records import (
@@ -24,7 +26,6 @@ from dqrun._files.records import (
     may_contain,
     null_where,
 )
-from dqrun._files.typed_rows import check_no_records_above_header
 
 
 def read_delimited(lines: Iterator[Records], layout: FileLayout) -> Batches:
@@ -40,8 +41,8 @@ def read_delimited(lines: Iterator[Records], layout: FileLayout) -> Batches:
     if dialect.fault:
         yield from (partial(splitter.count, batch) for batch in body)
         return
-    if below_header > 1:
-        check_no_records_above_header(splitter.split(head[: below_header - 1]), layout, dialect.header_line)
+    above = [(line, splitter.fields_of(text)) for line, text in head[: max(below_header - 1, 0)].numbered()]
+    check_no_records_above_header(above, dialect.header.positions, layout, dialect.header_line)
     if splitter.quoting and layout.format.line_breaks_in_fields:
         body = splitter.quoting.whole_records(body)
     yield from (partial(splitter.split, batch) for batch in body)
@@ -61,6 +62,11 @@ class _Splitter:
     def count(self, lines: Records) -> Fields:
         """Under a wrong header, records can be counted but not read."""
         return Fields(lines.without(matches(lines.text, self.blank)), fault=self.dialect.fault)
+
+    def fields_of(self, text: str) -> list[str]:
+        """Of one line, however malformed."""
+        fields = split_line(text, self.dialect.delimiter, self.settings.quote)
+        return [field.strip() for field in fields] if self.dialect.trim else fields
 
     def split(self, records: Records) -> Fields:
         fields = Fields(records.without(matches(records.text, self.blank)))

@@ -9,12 +9,12 @@ from itertools import chain, islice
 import pyarrow as pa
 
 from dqrun._config.layout import FileLayout
+from dqrun._files.above_header import check_no_records_above_header
 from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, FileFault
 from dqrun._files.header import ColumnNames, Header, describe_no_header
 from dqrun._files.records import Batches, Fields, Records
 from dqrun._files.source import Source
 from dqrun._files.trailer import Trailer
-from dqrun._files.typed_rows import check_no_records_above_header
 from dqrun._files.workbook import SheetRow, open_sheets
 
 _BATCH_ROWS = 4096
@@ -36,8 +36,8 @@ def read_excel(source: Source, layout: FileLayout, trailer: Trailer) -> Batches:
     with open_sheets(source, layout.format) as sheets:
         tables = [table for name, rows in sheets.items() if (table := _find_table(name, rows, layout))]
         table = _choose(tables, layout)
-        if table.above:
-            check_no_records_above_header(_split(table.above, table.header, layout), layout, table.header_row.number)
+        above = [(row.number, _fields(row, table.header, layout)) for row in table.above]
+        check_no_records_above_header(above, table.header.positions, layout, table.header_row.number)
         body = _without_trailer(table.body, trailer)
         while rows := list(islice(body, _BATCH_ROWS)):
             yield partial(_split, rows, table.header, layout)
@@ -94,6 +94,11 @@ def _split(rows: list[SheetRow], header: Header, layout: FileLayout) -> Fields:
     columns, reasons = (pa.array(part, pa.string()) for part in zip(*problems, strict=True))
     fields.reject(reasons.is_valid(), reasons.drop_null(), columns.filter(reasons.is_valid()))
     return fields
+
+
+def _fields(row: SheetRow, header: Header, layout: FileLayout) -> list[str]:
+    declared = {position: name for name, (position,) in header.positions.items()}
+    return [(_cell(row, at, declared[at], layout) or "") if at in declared else "" for at in range(len(header.labels))]
 
 
 def _cell(row: SheetRow, position: int, name: str, layout: FileLayout) -> str | None:

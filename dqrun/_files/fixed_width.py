@@ -7,11 +7,11 @@ from itertools import chain
 import pyarrow.compute as pc
 
 from dqrun._config.layout import FileLayout
+from dqrun._files.above_header import check_no_records_above_header
 from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, FileFault
 from dqrun._files.header import ColumnNames, describe_no_header
 from dqrun._files.lines import is_blank, take_head
 from dqrun._files.records import Batches, Fields, Records, concat, null_where
-from dqrun._files.typed_rows import check_no_records_above_header
 
 
 def read_fixed_width(lines: Iterator[Records], layout: FileLayout) -> Batches:
@@ -38,7 +38,13 @@ def _find_header(head: Records, layout: FileLayout) -> tuple[int, str | None]:
             names.find(label) == name or label.lower() == name.lower()[: spans[name][1] - spans[name][0]]
             for name, label in labels.items()
         ):
-            check_no_records_above_header(_split(head[:position], layout, None), layout, line)
+            shortest = 0 if layout.format.pad_short_lines else max(spans.values())[0] + 1
+            above = [
+                (number, [title[start:end] for start, end in spans.values()])
+                for number, title in candidates[:position]
+                if len(title) >= shortest
+            ]
+            check_no_records_above_header(above, names.compare(names.declared).positions, layout, line)
             return position + 1, None
         headers.append(names.compare(list(labels.values())))
     best = max(range(len(headers)), key=lambda position: headers[position].likeness)

@@ -1,6 +1,5 @@
 """Closing lines that carry control values."""
 
-import re
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -10,9 +9,9 @@ from dqrun._config.layout import FileLayout
 from dqrun._files.faults import MAX_RECORD_BYTES, excerpt
 from dqrun._files.header import USUAL_DELIMITERS
 from dqrun._files.lines import is_blank
+from dqrun._files.patterns import MAX_SECONDS, named_groups
 from dqrun._files.records import Records, joined_bytes, literal
 
-# Users' patterns run on Python's engine, whose time can grow steeply with the length of the line.
 _MAX_TRAILER_CHARACTERS = 10_000
 
 
@@ -50,22 +49,32 @@ class Trailer:
             return False
         values: dict[str, str] = {}
         for pattern, (number, text) in reversed(list(zip(self.patterns, closing_lines, strict=True))):
-            if not (match := self._match(pattern, text)):
+            try:
+                groups = self._match(pattern, text)
+            except TimeoutError:
+                self.fault = (
+                    f"Line {number}, {excerpt(text)}, could not be matched with {pattern} in {MAX_SECONDS} seconds. "
+                    "If it is not the trailer, have the file sent again. Write control.trailer without look-around, "
+                    "back-references, or a repeat of what can be empty."
+                )
+                return False
+            if groups is None:
                 self.fault = (
                     f"The trailer is missing: line {number}, {excerpt(text)}, does not match {pattern}. {remedy}"
                 )
                 return False
-            values = match.groupdict("") | values
+            values = groups | values
         self.values = values
         return True
 
-    def _match(self, pattern: str, text: str) -> re.Match[str] | None:
+    def _match(self, pattern: str, text: str) -> dict[str, str] | None:
         if len(text) > _MAX_TRAILER_CHARACTERS:
             return None
         # A spreadsheet pads a closing line to the table's width, and quotes it if it holds a delimiter.
         bare = text.rstrip(self._padding + " \x1a").strip()
         unquoted = bare[1:-1].replace('""', '"') if bare.startswith('"') and bare.endswith('"') else bare
-        return next(filter(None, (re.fullmatch(pattern, form) for form in (text, text.strip(), bare, unquoted))), None)
+        found = (named_groups(pattern, form) for form in dict.fromkeys((text, text.strip(), bare, unquoted)))
+        return next((groups for groups in found if groups is not None), None)
 
     def _is_blank(self, lines: Records) -> pa.Array:
         return is_blank(lines, also="".join(map(literal, self._padding)))

@@ -6,7 +6,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dqrun._config.layout import FileLayout
-from dqrun._files.faults import FileFault
 from dqrun._files.records import REJECT_SCHEMA, Fields, concat
 from dqrun._files.values import arrow_type, explain_misfits, read_values
 
@@ -51,21 +50,6 @@ def type_rows(fields: Fields, layout: FileLayout) -> TypedBatch:
         rows = rows.filter(pc.invert(rejected))
     reject_table = pa.Table.from_batches(rejects, REJECT_SCHEMA)
     return TypedBatch(received, rows, reject_table.sort_by("line_number") if len(rejects) > 1 else reject_table)
-
-
-def check_no_records_above_header(above: Fields, layout: FileLayout, header_line: int) -> None:
-    """Titles above the header are passed over, but a record there, as in a file sorted whole, must not be lost."""
-    rows = type_rows(Fields(above.records, above.cells), layout).rows
-    is_typed = any(column.kind != "text" for column in layout.columns.values())
-    for row in rows.to_pylist() if rows else []:
-        line = row.pop(LINE_COLUMN)
-        filled = [value for value in row.values() if value is not None]
-        looks_typed = any(not isinstance(value, str) for value in filled)
-        if looks_typed or (not is_typed and len(filled) > max(1, len(row) // 2)):
-            raise FileFault(
-                f"Line {line} reads as a record, but is above the header on line {header_line}. "
-                f"Have the file corrected, or set format.skip_lines: {header_line - 1} if those lines are not data."
-            )
 
 
 def _shortened(text: pa.Array) -> pa.Array:

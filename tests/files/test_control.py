@@ -2,7 +2,7 @@ import pytest
 
 from dqrun._config.layout import FileLayout
 from dqrun._errors import DqrunError
-from dqrun._files import read_control_file, source
+from dqrun._files import patterns, read_control_file, source
 
 TRAILER = {"trailer": [r"Records: (?P<Rows>\d+)", "-+", r'Sum "due, net: (?P<Sum>[\d.]+)(?P<Unit> EUR)?']}
 BODY = "a,b,c\n1,x,\n2,y,\n"
@@ -83,3 +83,14 @@ def test_trailer_of_several_lines(read, monkeypatch, closing, block_bytes):
 def test_a_missing_trailer_is_a_fault(read, content):
     result = read(content, control=TRAILER)
     assert "trailer is missing" in result.fault and result.control == {}
+
+
+def test_no_pattern_hangs_on_a_file_that_lacks_its_trailer(read, monkeypatch):
+    content = "a,b,c\n1," + "word" * 2000 + ",2024-01-02\n"
+    nested = r"(?P<Label>(\w+[ ,]?)+): (?P<Rows>\d+)"
+    assert "trailer is missing" in read(content, control={"trailer": nested}).fault
+    assert read(content + "Łódź rows: 1\n", control={"trailer": nested}).control == {"Label": "Łódź rows", "Rows": "1"}
+    looking = "(?!#)" + nested
+    assert read(content + "All: 1\n", control={"trailer": looking}).control == {"Label": "All", "Rows": "1"}
+    monkeypatch.setattr(patterns, "MAX_SECONDS", 0.2)
+    assert "without look-around" in read(content, control={"trailer": looking}).fault
