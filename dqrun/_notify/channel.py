@@ -3,9 +3,10 @@
 import logging
 import re
 
-from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
+from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType, OverflowMode
 
 from dqrun._notify.dispatch import Undelivered
+from dqrun._notify.fitting import fit
 from dqrun._notify.notice import Notice
 
 _TYPES = {
@@ -30,11 +31,16 @@ class Channel:
         if service is None:
             raise Undelivered("its url is not one that Apprise knows. See docs/notices.md for the forms")
         service.socket_connect_timeout = service.socket_read_timeout = timeout_seconds + 1
+        self._service, self._overflow = service, service.overflow_mode
         self._apprise = Apprise(service, asset=asset)
 
     def send(self, notice: Notice) -> None:
         kind = _TYPES.get(notice.event, NotifyType.INFO)
-        with self._apprise.notify(notice.body, notice.title, kind, body_format=NotifyFormat.TEXT) as result:
+        self._service.overflow_mode = self._overflow
+        title, body, is_one_message = fit(notice, self._service)
+        if not is_one_message:  # Not even the commands fit, as in an SMS.
+            self._service.overflow_mode = OverflowMode.SPLIT
+        with self._apprise.notify(body, title, kind, body_format=NotifyFormat.TEXT) as result:
             if result:
                 return
             logged = " ".join(str(entry) for entry in result.logs())

@@ -16,6 +16,8 @@ def junit_xml(outcome: Outcome) -> bytes:
         suite = SubElement(suites, "testsuite", name="dqrun")
         for number, error in enumerate(outcome.errors, 1):
             _mark(SubElement(suite, "testcase", classname="dqrun", name=f"error {number}"), "error", error)
+    if suites.find(".//testcase") is None:  # Jenkins fails a build whose report has no case.
+        SubElement(SubElement(suites, "testsuite", name="dqrun"), "testcase", classname="dqrun", name="no rule to run")
     for group in (suites, *suites):
         for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             group.set(total, str(len(group.findall(f".//{tag}"))))

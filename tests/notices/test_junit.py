@@ -38,6 +38,14 @@ def test_only_what_closes_a_gate_fails_and_an_error_replaces_the_last_report(peo
     assert read(report) == ([1, 0, 1, 0], [("error 1", "error")])
 
 
+def test_a_run_with_nothing_to_do_has_a_case(people):
+    project = people()
+    project.rules(rule("not_null", "id"))
+    (project.path / "landing").mkdir()
+    assert project.dqrun("run", "--junit", "dq.xml").status == 0
+    assert read(project.path / "dq.xml") == ([1, 0, 0, 0], [("no rule to run",)])
+
+
 def test_a_wrong_path_stops_the_run_before_it_takes_a_file(people):
     project = people()
     waiting = project.write("landing/a.csv", "id,name\n1,a\n")
