@@ -21,7 +21,7 @@ def check_relation(workspace: Workspace, arguments: Record, options: Record, syn
     batch = begun["scope"]["batch"]
     try:
         judge_table(workspace, "_finish_check", begun["cells"], begun["scope"])
-    except DqrunError:
+    except (DqrunError, KeyboardInterrupt):
         discard_work_tables(workspace, batch)
         raise
     return outcome_of(workspace, [batch])

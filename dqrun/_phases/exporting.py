@@ -65,6 +65,8 @@ def _rows_of(workspace: Workspace, batch: Record, copy: Record) -> tuple[list[Re
     warehouse = workspace.warehouse
     if batch["kind"] != "FEED":
         plan = warehouse.call("_plan_of", batch=batch)
+        if plan["key"] == ["_dq_line"]:  # The default, which a table may have had only in its copy for a script.
+            plan["key"] = []
         options = workspace.settings.for_macros() | {"control": warehouse.call("_stored_control", batch=batch)}
         return plan["cells"], warehouse.call("_export_scope", batch=batch, copy=copy, plan=plan, options=options), None
 

@@ -34,6 +34,9 @@ def run_scripts(workspace: Workspace, cells: list[Record], scope: Record) -> Non
         with tempfile.TemporaryDirectory(prefix="dqrun-") as folder:
             rows, answers = Path(folder, "rows.csv"), Path(folder, "answers")
             lines = _write_rows(workspace, question, rows)
+            # A server may end a session that idles in a transaction, and on PostgreSQL a commit begins the next one.
+            warehouse.call("_commit")
+            warehouse.session.rollback()
             try:
                 _run(workspace.settings.scripts[question["script"]], rows, answers)
                 failed = lines.filter(_read_failures(answers, len(lines)))
