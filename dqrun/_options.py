@@ -22,9 +22,21 @@ class Options(TypedDict, total=False):
     on_progress: Progress | None
 
 
+def aim(options: Options) -> dict[str, str]:
+    """The flags that choose the project and its warehouse: as given or, as in dbt, from the environment."""
+    flags = {}
+    for name in ("project_dir", "profiles_dir", "profile", "target"):
+        inherited = os.environ.get(f"DBT_ENGINE_{name.upper()}") or os.environ.get(f"DBT_{name.upper()}")
+        if inherited and name.endswith("_dir"):
+            inherited = str(Path(inherited).resolve())
+        if value := options.get(name) or inherited:
+            flags["--" + name.replace("_", "-")] = str(value)
+    return flags
+
+
 def project_root(options: Options) -> Path:
     """The given folder or, as in dbt, the nearest one upwards that has a dbt_project.yml."""
-    given = options.get("project_dir") or os.environ.get("DBT_PROJECT_DIR")
+    given = aim(options).get("--project-dir")
     start = Path(given or ".").resolve()
     for folder in [start] if given else [start, *start.parents]:
         if (folder / "dbt_project.yml").is_file():
@@ -36,6 +48,6 @@ def project_root(options: Options) -> Path:
 
 def profiles_folder(options: Options, root: Path) -> Path | None:
     """None leaves the choice to dbt."""
-    if given := options.get("profiles_dir") or os.environ.get("DBT_PROFILES_DIR"):
+    if given := aim(options).get("--profiles-dir"):
         return Path(given).resolve()
     return next((folder for folder in (root, Path.cwd()) if (folder / "profiles.yml").is_file()), None)

@@ -1,5 +1,6 @@
 """The `dqrun` command: argument parsing and printing, over the API."""
 
+import io
 import json
 import sys
 from typing import NoReturn
@@ -29,11 +30,14 @@ for _module in (batches, housekeeping, authoring, notices, report):
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Status 1 means a closed gate and nothing else, so every failure ends with 2, unforeseen ones too."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A letter that the encoding lacks must not cost the rest.
+            stream.reconfigure(errors="backslashreplace")
     try:
         sys.exit(cli.main(arguments, "dqrun", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
         message = error.format_message()
+        _show_usage_error(error)
     except (click.Abort, KeyboardInterrupt):
         message = _complain("Interrupted. Nothing is lost: the next `dqrun run` goes on where this stopped.")
     except DqrunError as error:
@@ -45,6 +49,15 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     if "--json" in arguments:
         click.echo(json.dumps(Outcome(errors=[message], exit_status=2).to_dict(), indent=2))
     sys.exit(2)
+
+
+def _show_usage_error(error: click.ClickException) -> None:
+    """It may quote an argument, such as a file's name that the shell filled in."""
+    from dqrun._cli.terminal import printable
+
+    if isinstance(error, click.UsageError) and not isinstance(error, click.exceptions.NoArgsIsHelpError):
+        error = click.UsageError(printable(error.format_message()), error.ctx)
+    error.show()
 
 
 def _complain(message: str) -> str:

@@ -62,9 +62,10 @@ def rules(source: str | None, with_sql: bool, options: Options) -> Reply:
             del rule["sql"]
 
     def show() -> None:
-        from dqrun._cli.terminal import print_error, say
+        from dqrun._cli.terminal import print_error, say_lines
 
-        say("\n\n".join(map(_as_sql if with_sql else _in_words, places)) or "There are no active rules.")
+        lines = [line for place in places for line in ("", *(_as_sql if with_sql else _in_words)(place))]
+        say_lines(lines[1:] or ["There are no active rules."])
         if review.faults:
             print_error("\n".join([f"There {_counted(len(review.faults))}:", *map(str, review.faults)]))
 
@@ -134,7 +135,8 @@ def _show_findings(review: "Review") -> None:
     for note in review.notes:
         say(f"Note: {note}", "yellow")
     if review.faults:
-        say(f"\nThere {_counted(len(review.faults))}.", "bold red")
+        say()
+        say(f"There {_counted(len(review.faults))}.", "bold red")
     else:
         say("No faults.", "green")
 
@@ -149,43 +151,46 @@ def _sentences(rule: dict[str, Any]) -> list[str]:
     return [title, f"{rule['says']}.", f"It {rule['consequence']}."] if rule["says"] else [title, "It has a fault."]
 
 
-def _in_words(place: dict[str, Any]) -> str:
-    return "\n".join([_heading(place), *("  " + "\n     ".join(_sentences(rule)) for rule in place["rules"])])
+def _in_words(place: dict[str, Any]) -> list[str]:
+    lines = [_heading(place)]
+    for title, *sentences in map(_sentences, place["rules"]):
+        lines += [f"  {title}", *(f"     {sentence}" for sentence in sentences)]
+    return lines
 
 
-def _as_sql(place: dict[str, Any]) -> str:
-    def comment(*lines: str) -> str:
-        return "\n".join(f"-- {part}" for line in lines for part in line.splitlines())
-
-    blocks = [comment(_heading(place))]
+def _as_sql(place: dict[str, Any]) -> list[str]:
+    script = [f"-- {_heading(place)}"]
     for rule in place["rules"]:
         lines = _sentences(rule)
         if rule["says"] and not rule["sql"]:
             lines.append("It is judged on what reading the file found, before there is a table.")
         elif rule["sql"] and "control." in rule["says"].lower():
             lines.append("Each batch's control values are filled in when it runs.")
-        blocks.append(comment(*lines) + (f"\n{rule['sql'].strip()};" if rule["sql"] else ""))
-    return "\n\n".join(blocks)
+        script += ["", *(f"-- {line}" for line in lines)]
+        script += f"{rule['sql'].strip()};".split("\n") if rule["sql"] else []
+    return script
 
 
 def _show_suggestion(suggestion: "Suggestion", is_written: bool, next_step: str) -> None:
-    from dqrun._cli.terminal import say
+    from dqrun._cli.terminal import say, say_lines
     from dqrun._phases.authoring.additions import feed_as_yaml, rows_as_csv
 
     if suggestion.feed:
         say("# dqrun.yml", "bold")
-        say("feeds:\n" + textwrap.indent(feed_as_yaml(suggestion.data_source, suggestion.feed), "  "))
+        feed = textwrap.indent(feed_as_yaml(suggestion.data_source, suggestion.feed), "  ")
+        say_lines(["feeds:", *feed.split("\n")])
     for table, rows in suggestion.rows.items():
         columns = suggestion.columns[table]
         say(f"# {table}", "bold")
-        say(rows_as_csv(columns, [dict(zip(columns, columns, strict=True)), *rows]))
+        say_lines(rows_as_csv(columns, [dict(zip(columns, columns, strict=True)), *rows]).split("\n"))
     for note in suggestion.notes:
         say(f"Note: {note}", "yellow")
     say(f"{len(suggestion.rows['data_quality_rule']):,} new PASSIVE rules, from {suggestion.row_count:,} rows.")
     if not is_written:
         say("Nothing was changed: --write adds this to the project.")
     elif suggestion.written:
-        say(f"Added to {', '.join(suggestion.written)}. Make a rule GATING for it to hold a batch.\nNext: {next_step}")
+        say(f"Added to {', '.join(suggestion.written)}. Make a rule GATING for it to hold a batch.")
+        say(f"Next: {next_step}")
 
 
 COMMANDS = [lint, rules, suggest]

@@ -3,7 +3,7 @@
 from rich.padding import Padding
 from rich.text import Text
 
-from dqrun._cli.terminal import console, plain, print_error, say, table
+from dqrun._cli.terminal import console, message, plain, print_error, say, table
 from dqrun._outcome import Batch, Outcome, RuleResult
 
 _STATE_STYLES = {"PUBLISHED": "green", "PASSED": "green", "RUNNING": "yellow", "ABANDONED": "dim", "SUPERSEDED": "dim"}
@@ -68,7 +68,7 @@ def _print_heading(batch: Batch, with_reason: bool = True) -> None:
     if batch.is_held and batch.overrides and not any(rule.blocking for rule in batch.rules):
         say("No rule blocks it any more.")
     elif batch.reason and with_reason:
-        say(batch.reason)
+        say(message(batch.reason))
     if batch.rules_left_out:
         say(f"Active rules left out: {batch.left_out_reason}.")
 

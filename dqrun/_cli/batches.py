@@ -5,7 +5,7 @@ from functools import partial
 import click
 
 import dqrun
-from dqrun._cli.common import Reply, by_option, command, no_sync_option
+from dqrun._cli.common import Reply, as_typed, by_option, command, no_sync_option
 from dqrun._cli.notices import junit_option, with_junit
 from dqrun._options import Options
 from dqrun._outcome import Outcome
@@ -108,7 +108,7 @@ def show(batch: str, limit: int, junit: str | None, options: Options) -> Reply:
 @command
 @click.argument("batch")
 @click.option("--rule", "rules", type=int, metavar="ID", multiple=True, required=True, help="Repeat it for several.")
-@click.option("--reason", required=True, help="Why the failure is acceptable.")
+@click.option("--reason", required=True, callback=as_typed, help="Why the failure is acceptable.")
 @by_option
 @click.option("--days", type=float, default=1, show_default=True, help="How long it holds, for a dbt gate.")
 def override(batch: str, rules: tuple[int, ...], reason: str, by: str | None, days: float, options: Options) -> Reply:
@@ -134,7 +134,7 @@ def resume(batch: str, junit: str | None, options: Options) -> Reply:
 
 @command
 @click.argument("batch")
-@click.option("--reason", required=True, help="Why it is given up.")
+@click.option("--reason", required=True, callback=as_typed, help="Why it is given up.")
 @by_option
 def abandon(batch: str, reason: str, by: str | None, options: Options) -> Reply:
     """Give a batch up. Its results and its archived file stay.

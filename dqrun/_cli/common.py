@@ -24,7 +24,14 @@ _SHARED_OPTIONS = [
 no_sync_option = click.option(
     "--no-sync", is_flag=True, help="Use the rules in the warehouse; do not reload the seeds."
 )
-by_option = click.option("--by", metavar="NAME", help="Who decides. Default: your login name.")
+
+
+def as_typed(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    """Under an ASCII locale Python leaves other letters in an argument undecoded, and no warehouse takes them so."""
+    return text and text.encode(errors="surrogateescape").decode(errors="replace")
+
+
+by_option = click.option("--by", metavar="NAME", callback=as_typed, help="Who decides. Default: your login name.")
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,15 @@ class Reply:
     document: dict[str, Any]
     show: Callable[[], None]
     exit_status: int = 0
+
+
+def lines_reply(document: dict[str, Any], *lines: str) -> Reply:
+    def show() -> None:
+        from dqrun._cli.terminal import say_lines
+
+        say_lines(lines)
+
+    return Reply(document, show)
 
 
 def command(function: Callable[..., Reply]) -> click.Command:

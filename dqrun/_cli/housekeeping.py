@@ -1,15 +1,15 @@
 """The commands that set a project up, take rows out of it, and keep it small."""
 
 import re
-import shlex
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 
 import click
 
-from dqrun._cli.common import Reply, command
-from dqrun._options import Options
+from dqrun._cli.common import Reply, command, lines_reply
+from dqrun._options import Options, aim
+from dqrun._shell import command_line
 
 
 @command
@@ -24,17 +24,17 @@ def init(directory: str | None, options: Options) -> Reply:
     """
     from dqrun._phases.scaffold import initialise
 
-    folder = str(directory or options.get("project_dir") or ".")
+    folder = directory or aim(options).get("--project-dir", ".")
     scaffold = initialise(Path(folder))
-    steps = [f"cd {shlex.quote(folder)}"] if folder != "." else []
+    steps = [command_line(["cd", folder])] if folder != "." else []
     steps += ["dbt deps"] if scaffold.needs_deps else []
     if scaffold.is_new:
         steps.append("dqrun run")
     else:
         steps += ["# write rules in the two seeds, and start a model with {{ dqrun.gate() }}", "dbt build"]
     lines = [f"Wrote {name}" for name in scaffold.written] or ["Nothing was missing."]
-    text = "\n".join([*lines, "", "Next:", *(f"  {step}" for step in steps)])
-    return Reply({"project_dir": str(scaffold.root.resolve()), "written": scaffold.written}, lambda: click.echo(text))
+    lines += ["", "Next:", *(f"  {step}" for step in steps)]
+    return lines_reply({"project_dir": str(scaffold.root.resolve()), "written": scaffold.written}, *lines)
 
 
 @command
@@ -68,7 +68,7 @@ def export(
     marking = Marking(style, rows == "invalid", separator, mask)
     with open_workspace("export", options) as workspace:
         count = export_batch(workspace, batch, marking, path, delimiter.replace("tab", "\t"))
-    return Reply({"file": str(path), "rows": count}, lambda: click.echo(f"Wrote {count:,} rows to {name}"))
+    return lines_reply({"file": str(path), "rows": count}, f"Wrote {count:,} rows to {name}")
 
 
 def _age(context: click.Context, option: click.Parameter, text: str) -> timedelta:
@@ -98,7 +98,7 @@ def prune(older_than: timedelta, dry_run: bool, options: Options) -> Reply:
         f"{pruned.results:,} result rows, {pruned.rejected_records:,} rejected records, "
         f"{pruned.group_statistics:,} group statistics and {len(pruned.archive_folders):,} archive folders."
     )
-    return Reply(asdict(pruned), lambda: click.echo(text))
+    return lines_reply(asdict(pruned), text)
 
 
 COMMANDS = [init, export, prune]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dqrun._cli.common import Reply, command
+from dqrun._cli.common import Reply, command, lines_reply
 from dqrun._options import Options
 
 
@@ -56,7 +56,7 @@ def report(source: str | None, output: str, days: int, no_values: bool, options:
         f"{written.batches:,} batch{'' if written.batches == 1 else 'es'} "
         f"of {written.data_sources:,} data source{'' if written.data_sources == 1 else 's'}, {written.held:,} held."
     )
-    return Reply(asdict(written), lambda: click.echo(text))
+    return lines_reply(asdict(written), text)
 
 
 COMMANDS = [report]

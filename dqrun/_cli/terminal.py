@@ -1,8 +1,8 @@
-"""Printing to a terminal. Users' text is never markup, and never moves the cursor."""
+"""Printing to a terminal. Users' text is never markup, and never moves the cursor or starts a line."""
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from rich import box
@@ -12,7 +12,7 @@ from rich.text import Text
 
 from dqrun._options import Progress
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def console(stderr: bool = False) -> Console:
@@ -20,17 +20,33 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, highlight=False, markup=False, emoji=False, width=None if is_terminal else 120)
 
 
+def printable(text: str) -> str:
+    """Letters that the output cannot encode are escaped here, and not by the stream, so that columns line up."""
+    encoding = sys.stdout.encoding or "utf-8"
+    text = _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
 def plain(value: object, style: str = "", limit: int | None = None) -> Text:
-    text = _CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], "" if value is None else str(value))
-    if limit:
-        text = text.replace("\n", "\\n")
-        text = text if len(text) <= limit else text[: limit - 1] + "…"
+    text = printable("" if value is None else str(value))
+    if limit and len(text) > limit:
+        text = text[: limit - 1] + ("…" if printable("…") == "…" else "...")
     return Text(text, style)
 
 
 def say(value: object = "", style: str = "") -> None:
     """One line that is never broken, so that a command in it can be copied."""
     console().print(value if isinstance(value, Text) else plain(value, style), soft_wrap=True)
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line)
+
+
+def message(text: str) -> Text:
+    """Its line breaks may be dqrun's or a name's, so each further line is marked as part of it."""
+    return Text("\n  | ").join(map(plain, text.split("\n")))
 
 
 def table(*headers: str, right: tuple[str, ...] = (), whole: tuple[str, ...] = ()) -> Table:
@@ -42,8 +58,8 @@ def table(*headers: str, right: tuple[str, ...] = (), whole: tuple[str, ...] = (
     return made
 
 
-def print_error(message: str) -> None:
-    console(stderr=True).print(Text("Error: ", "bold red") + plain(message), soft_wrap=True)
+def print_error(text: str) -> None:
+    console(stderr=True).print(Text("Error: ", "bold red") + message(text), soft_wrap=True)
 
 
 @contextmanager

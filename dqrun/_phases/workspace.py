@@ -1,17 +1,18 @@
 """A project opened for one command."""
 
-import shlex
 import threading
 from collections.abc import Iterator
 from contextlib import chdir, closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from dqrun._config.loading import load_settings
 from dqrun._config.settings import Settings
 from dqrun._errors import DqrunError
 from dqrun._files.rule_seeds import seed_text
-from dqrun._options import Options, profiles_folder, project_root
+from dqrun._options import Options, aim, profiles_folder, project_root
+from dqrun._shell import command_line
 from dqrun._warehouse.dbt_session import DbtSession
 from dqrun._warehouse.warehouse import Warehouse
 
@@ -25,6 +26,7 @@ class Workspace:
     settings: Settings
     warehouse: Warehouse
     options: Options
+    flags: dict[str, dict[str, str]]
 
     def progress(self, doing: str, done: float | None = None) -> None:
         if on_progress := self.options.get("on_progress"):
@@ -32,13 +34,7 @@ class Workspace:
 
     def command(self, *words: str) -> str:
         """A dqrun or dbt command to paste, aimed at the same project and target as this one."""
-        flags = [
-            part
-            for name in ("project_dir", "profiles_dir", "target")
-            if (value := self.options.get(name))
-            for part in ("--" + name.replace("_", "-"), str(value))
-        ]
-        return shlex.join([*words, *flags])
+        return command_line([*words, *chain.from_iterable(self.flags[words[0]].items())])
 
     def shown(self, path: Path) -> str:
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
@@ -52,6 +48,7 @@ def open_workspace(
     with _ONE_AT_A_TIME:
         root = project_root(options)
         profiles = profiles_folder(options, root)
+        flags = _flags_to_repeat(options, profiles)
         settings = settings or load_settings(root)
         if on_progress := options.get("on_progress"):
             on_progress("Loading the project", None)
@@ -60,9 +57,17 @@ def open_workspace(
             if connect:
                 warehouse.connect()
             try:
-                yield Workspace(root, settings, warehouse, options)
+                yield Workspace(root, settings, warehouse, options, flags)
             except OSError as error:
                 raise DqrunError(f"{error}. Check the path, its permissions and the disk's space.") from error
+
+
+def _flags_to_repeat(options: Options, profiles: Path | None) -> dict[str, dict[str, str]]:
+    """For each program. A command may be pasted where the environment is another, so that is spelled out too."""
+    flags = aim(options)
+    # dbt looks for profiles.yml in the working folder, not in the project's.
+    unseen = {"--profiles-dir": str(profiles)} if profiles and profiles != Path.cwd() else {}
+    return {"dqrun": {flag: value for flag, value in flags.items() if flag != "--profile"}, "dbt": flags | unseen}
 
 
 def _parse(root: Path, profiles: Path | None, options: Options) -> DbtSession:

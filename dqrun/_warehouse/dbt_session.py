@@ -107,7 +107,9 @@ class DbtSession:
     def build(self, selectors: list[str]) -> None:
         """Build seeds and models. It closes the connection."""
         self.disconnect()
-        self._invoke(["build", "--select", *selectors, "--resource-type", "seed", "--resource-type", "model"])
+        kinds = ["--resource-type", "seed", "--resource-type", "model", "--exclude-resource-type", "test"]
+        # All is spelled out, or DBT_ENGINE_EMPTY and its kin, meant for the user's own build, would leave rules out.
+        self._invoke(["build", "--select", *selectors, *kinds, "--no-empty"])
 
     @staticmethod
     def message_of_macro(error: Exception) -> str | None:
