@@ -22,11 +22,7 @@
     {% for scope in scopes %}
         {% set batch = scope.batch %}
         {% set own = by_source.get(batch.data_source.lower(), []) %}
-        {% set has_several = dqrun._declared_tables(batch.data_source, review.feeds) | length > 1 %}
-        {#- Where tables may exist that are not known here, any name may be one of them. -#}
-        {% set has_unknown_tables = not review.knows_feeds or (has_several and batch.data_source.lower() in review.checked) %}
-        {% set seen = own | map(attribute='table_name') | select | map('lower') | list if has_unknown_tables else [] %}
-        {% set cells = dqrun._select_rules(batch, own, review.feeds, review.faults, seen) %}
+        {% set cells = dqrun._select_rules(batch, own, review.feeds, review.faults) %}
         {% if not cells and assigned.is_whole and review.knows_feeds %}
             {% do review.faults.append({'rule_id': none, 'at': scope.at, 'message': dqrun._no_active_rule(batch)}) %}
         {% endif %}
@@ -134,9 +130,17 @@
 
 {% macro _note_table_labels(rules, batch, review) %}
     {% set own = dqrun._table_names_of(batch) %}
+    {% set with_feeds = dqrun._declared_tables(batch.data_source, review.feeds) | sum(start=[]) %}
     {% for rule in rules if rule.step == 'POST_STAGE' and rule.table_name and rule.table_name.lower() not in own %}
-        {% do dqrun._remark(review.notes, rule, 'table_name', '"' ~ rule.table_name ~ '" matches no table of data source ' ~ batch.data_source
-            ~ '. As that has only one, the name is a label, and the rule runs on ' ~ batch.table_name ~ '.') %}
+        {% if rule.table_name.lower() in with_feeds %}
+            {% do dqrun._remark(review.faults, rule, 'table_name', 'dbt does not read dqrun.yml, so it takes "'
+                ~ rule.table_name ~ '" for a label, and runs the rule on ' ~ batch.table_name ~ ' too. '
+                ~ dqrun._how_to_declare(rule.cells)) %}
+        {% else %}
+            {% do dqrun._remark(review.notes, rule, 'table_name', '"' ~ rule.table_name
+                ~ '" matches no table of data source ' ~ batch.data_source
+                ~ '. As that has only one, the name is a label, and the rule runs on ' ~ batch.table_name ~ '.') %}
+        {% endif %}
     {% endfor %}
 {% endmacro %}
 

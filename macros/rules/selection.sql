@@ -9,10 +9,11 @@
     {{ return(cells) }}
 {% endmacro %}
 
-{% macro _select_rules(batch, cells, feeds, faults, seen=none) %}
+{#- Lint and a run both choose here, from what is declared alone. -#}
+{% macro _select_rules(batch, cells, feeds, faults) %}
     {% set at_pre_stage = cells | selectattr('rule_process_step_code', 'eq', 'PRE_STAGE') | list %}
     {% set at_post_stage = cells | selectattr('rule_process_step_code', 'eq', 'POST_STAGE') | list %}
-    {% set picked = dqrun._pick_by_table(batch, at_post_stage, feeds, faults, seen) %}
+    {% set picked = dqrun._pick_by_table(batch, at_post_stage, feeds, faults) %}
     {% set left_out = {
         'for another table': at_post_stage | length - picked | length,
         'at PRE_STAGE, which only a feed has': 0 if batch.kind == 'FEED' else at_pre_stage | length,
@@ -29,28 +30,23 @@
         ~ 'Add a row to data_quality_rule_execute with this data_quality_data_source_code and status A.') }}
 {% endmacro %}
 
-{#- table_name picks among the tables of a data source that has several, and is otherwise only a label.
-    `seen` are its tables that are declared nowhere; by default the ledger is asked. -#}
-{% macro _pick_by_table(batch, cells, feeds, faults, seen=none) %}
+{#- table_name picks among the tables of a data source that has several, and is otherwise only a label. -#}
+{% macro _pick_by_table(batch, cells, feeds, faults) %}
     {% set own = dqrun._table_names_of(batch) %}
     {% set named = cells | map(attribute='table_name') | select | map('lower') | unique | list %}
     {% if not named | reject('in', own) | list %}{{ return(cells) }}{% endif %}
 
-    {% set declared = dqrun._declared_tables(batch.data_source, feeds) %}
+    {#- dbt does not read dqrun.yml, so a gate knows of no feed, even when the runner is the one that asks. -#}
+    {% set declared = dqrun._declared_tables(batch.data_source, {} if batch.kind == 'GATE' else feeds) %}
     {% set declared_names = declared | sum(start=[]) %}
-    {#- Plain dbt does not know the feeds, and nothing declares a checked table, but the ledger has seen them. -#}
-    {% set seen = seen if seen is not none else [] if dqrun._stored_format() is none else dqrun._query(
-        'select distinct lower(table_name) as name from ' ~ dqrun._ledger('batch')
-        ~ ' where lower(data_source) = lower(' ~ dqrun.literal(batch.data_source) ~ ')'
-    ) | map(attribute='name') | list %}
     {% set is_named = named | select('in', own) | list | length > 0 %}
+    {% set is_a_copy = batch.kind == 'CHECK' and not is_named and declared | length == 1 %}
     {% set picked = [] %}
     {% for rule in cells %}
         {% set name = (rule.table_name or own[0]).lower() %}
-        {% set checks_a_copy = batch.kind == 'CHECK' and not is_named and declared | length == 1 and name in declared_names %}
-        {% if name in own or checks_a_copy %}
+        {% if name in own or is_a_copy %}
             {% do picked.append(rule) %}
-        {% elif name in declared_names or name in seen or (batch.kind == 'CHECK' and is_named) %}
+        {% elif name in declared_names or (batch.kind == 'CHECK' and is_named) %}
             {#- For another table. -#}
         {% elif declared | length > 1 %}
             {% do faults.append(dqrun._unknown_table_fault(rule, declared)) %}
@@ -70,10 +66,16 @@
     {{ return({'rule_id': cells.data_quality_rule_id, 'at': cells.get('_at'),
         'message': 'Rule ' ~ cells.data_quality_rule_id ~ ' (' ~ cells.rule_name ~ '), table_name: data source '
             ~ cells.data_quality_data_source_code ~ ' has no table "' ~ cells.table_name ~ '". Use one of '
-            ~ declared | map('first') | join(', ') ~ ', or leave it blank for each of them.'}) }}
+            ~ declared | map('first') | join(', ') ~ ', or leave it blank for each of them. '
+            ~ dqrun._how_to_declare(cells)}) }}
 {% endmacro %}
 
-{#- The lower-case names by which each gate and feed of a data source is known. -#}
+{% macro _how_to_declare(cells) %}
+    {{ return('If it is a feed or a checked table, say so under vars in dbt_project.yml: dq_tables: '
+        ~ tojson({cells.data_quality_data_source_code: [cells.table_name]})) }}
+{% endmacro %}
+
+{#- The lower-case names by which each table of a data source is known. -#}
 {% macro _declared_tables(data_source, feeds) %}
     {% set tables = {} %}
     {% for node in dqrun._gate_nodes() if node.config.meta.dqrun.data_source | lower == data_source | lower %}
@@ -82,7 +84,21 @@
     {% for name, feed in feeds.items() if feed.data_source | lower == data_source | lower %}
         {% do tables.setdefault(feed.table | lower, [feed.table | lower]).append(name) %}
     {% endfor %}
+    {% for name in dqrun._listed_tables(data_source) if name not in tables.values() | sum(start=[]) %}
+        {% do tables.update({name: [name]}) %}
+    {% endfor %}
     {{ return(tables.values() | list) }}
+{% endmacro %}
+
+{% macro _listed_tables(data_source) %}
+    {% set listed = var('dq_tables', {}) or {} %}
+    {% if listed is not mapping %}
+        {% do dqrun._fail('The var dq_tables must list tables by data source, as in {Invoice: [raw_invoice]}.') %}
+    {% endif %}
+    {% for source, names in listed.items() if source | lower == data_source | lower %}
+        {{ return(([names] if names is string else names or []) | map('lower') | list) }}
+    {% endfor %}
+    {{ return([]) }}
 {% endmacro %}
 
 {% macro _gate_nodes() %}

@@ -1,5 +1,6 @@
 """`table_name` picks among a data source's tables, and a run says what it left out."""
 
+from gates.gating import failure, gate, states
 from support.project import rule
 
 LEFT_OUT = "select table_name, rules_left_out, left_out_reason from main_dq.data_quality_batch order by 1"
@@ -51,3 +52,32 @@ def test_a_table_whose_rules_are_all_left_out_does_not_pass(duckdb_project):
     refused = duckdb_project.dqrun("run", "south")
     assert refused.status == 2
     assert "no active rule for south (left out: 1 for another table)" in refused.text
+
+
+def test_what_has_run_before_does_not_change_which_rules_apply(duckdb_project):
+    project = duckdb_project
+    project.table("stg_invoice", "id integer", [(1,), (None,)])
+    project.rules(rule("not_null", "id", table_name="stg_invoice"), rule("row_count", min=1))
+    gate(project, "invoice", "'test'", "select * from main.stg_invoice")
+    assert project.dqrun("check", "test", "stg_invoice").status == 1
+    assert "the rule runs on invoice" in project.dqrun("lint").out
+    assert "Rule 1 failed" in failure(project.dbt("run", "--select", "invoice"), "invoice")
+
+    project.edit("seeds/data_quality_rule.csv", "stg_invoice", "invoice")
+    (project.path / "models/invoice.sql").rename(project.path / "models/renamed.sql")
+    assert "Rule 1 failed" in failure(project.dbt("build", "--select", "+renamed"), "renamed")
+
+
+def test_a_gate_leaves_out_the_rules_of_a_feed_that_is_declared_to_dbt(duckdb_project):
+    project = duckdb_project
+    feeds(project, "north")
+    project.rules(rule("between", "id", max=1, table_name="north"), rule("not_null", "id"))
+    gate(project, "doubled", "'test'", "select 2 as id")
+    undeclared = project.dqrun("lint")
+    assert (undeclared.status, 'dq_tables: {"test": ["north"]}' in undeclared.out) == (2, True)
+
+    declared = ("--vars", 'dq_tables: {"test": ["north"]}')
+    assert project.dqrun("lint", *declared).out == "No faults.\n"
+    assert project.dbt("build", "--select", "+doubled", *declared).status == 0
+    assert states(project, "doubled") == ["PUBLISHED"]
+    assert project.sql(LEFT_OUT) == [("doubled", 1, "1 for another table")]
