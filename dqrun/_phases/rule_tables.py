@@ -27,7 +27,7 @@ def current_rules(workspace: Workspace, sync: bool) -> Record:
             rows = [{column: row[column] for column in seed["columns"]} for row in seed["rows"]]
             warehouse.call("_store_rule_seed", node=nodes[name], table={"columns": seed["columns"], "rows": rows})
         warehouse.call("_commit")
-        return seeds if len(seeds) == len(nodes) else warehouse.call("_read_rule_tables") | seeds
+        return seeds if len(seeds) == len(nodes) else warehouse.call("_read_rule_tables", as_loaded=True) | seeds
 
 
 def rule_node(workspace: Workspace, name: str) -> Record:

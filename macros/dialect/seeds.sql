@@ -1,3 +1,22 @@
-{#- A pre-hook for the rule seeds: fails where `dbt seed` would not store their cells as they are written. -#}
-{% macro require_exact_seed() %}{% do adapter.dispatch('dq_require_exact_seed', 'dqrun')() %}{{ return('') }}{% endmacro %}
+{#- Fails where the adapter's `dbt seed` would not store a rule seed's cells as they are written. -#}
+{% macro _require_exact_loader() %}{% do adapter.dispatch('dq_require_exact_seed', 'dqrun')() %}{% endmacro %}
 {% macro default__dq_require_exact_seed() %}{% endmacro %}
+
+{#- Gives a seed's table the `columns`, {name: type}. Its rows may be lost; the views that read it stay. -#}
+{% macro _reshape_seed(relation, columns) %}
+    {% do adapter.dispatch('dq_reshape_seed', 'dqrun')(relation, columns) %}
+{% endmacro %}
+
+{% macro default__dq_reshape_seed(relation, columns) %}
+    {% do dqrun._drop_table(relation) %}
+    {% do dqrun._create_table(relation, {'columns': columns}) %}
+{% endmacro %}
+
+{% macro postgres__dq_reshape_seed(relation, columns) %}
+    {% set retyped = [] %}
+    {% for column in dqrun._columns_of(relation) if column.kind != 'text' and columns[column.name] == 'text' %}
+        {% do retyped.append('alter column ' ~ column.sql ~ ' type text') %}
+    {% endfor %}
+    {% if retyped %}{% do dqrun._alter_under_views(relation, retyped | join(', ')) %}{% endif %}
+    {% do dqrun._ensure_table(relation, {'columns': columns}) %}
+{% endmacro %}

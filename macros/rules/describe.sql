@@ -43,7 +43,7 @@
 {% macro _sql_of_rule(rule) %}
     {% if rule.step == 'PRE_STAGE' or not rule.test %}{{ return(none) }}{% endif %}
     {% if rule.about.kind == 'row' %}
-        {{ return('with flagged as (\n' ~ dqrun._flagged_rows([rule], rule.scope) ~ '\n)\nselect * from flagged where ' ~ rule.flag ~ ' = 1') }}
+        {{ return('with flagged as (\n' ~ dqrun._flagged_rows([rule], rule.scope) ~ '\n)\nselect * from flagged where ' ~ rule.outcome ~ ' = 1') }}
     {% endif %}
     {{ return(rule.test.get('findings') or rule.test.get('counts') or dqrun._per_group(rule, rule.test).findings) }}
 {% endmacro %}

@@ -30,7 +30,7 @@
 {% endmacro %}
 
 {#- Straight from the seeds: a model in between could be stale, and old rules would then be applied in silence. -#}
-{% macro _read_rule_tables() %}
+{% macro _read_rule_tables(as_loaded=false) %}
     {% set tables = {} %}
     {% for name in dqrun._rule_table_columns() %}
         {% set node = dqrun._rule_node(name) %}
@@ -40,6 +40,7 @@
             {% do dqrun._fail('The rules are not loaded into target ' ~ target.name ~ ': ' ~ name
                 ~ ' is not built, or is ephemeral. Run `dbt build --select +data_quality_rule +data_quality_rule_execute`.') %}
         {% endif %}
+        {% if not as_loaded %}{% do dqrun._require_current_seed(node) %}{% endif %}
         {% do tables.update({name: table}) %}
     {% endfor %}
     {{ return(tables) }}
@@ -51,7 +52,7 @@
     {% if not columns %}{{ return(none) }}{% endif %}
     {% set names, cells, not_text = [], [], [] %}
     {% for column in columns %}
-        {% do names.append(modules.re.sub('\\s+', '_', column.name.replace('\ufeff', '').strip().lower())) %}
+        {% do names.append(dqrun._seed_column_name(column.name)) %}
         {% do cells.append(column.text ~ ' as c' ~ loop.index) %}
         {% if column.kind != 'text' and node.resource_type == 'seed' %}{% do not_text.append(names[-1]) %}{% endif %}
     {% endfor %}
@@ -63,23 +64,22 @@
             {% do rows.append(dict(row, _not_text=not_text) if not_text else row) %}
         {% endif %}
     {% endfor %}
-    {{ return({'columns': names, 'rows': rows}) }}
+    {#- A reload keeps a column that the file has lost, empty, for the views that read it. -#}
+    {% set known = dqrun._rule_table_columns()[node.name | lower].values() | sum(start=[]) %}
+    {% set in_use = [] %}
+    {% for name in names if name in known or not rows or dqrun._cells_of(rows, name) %}
+        {% do in_use.append(name) %}
+    {% endfor %}
+    {{ return({'columns': in_use, 'rows': rows}) }}
 {% endmacro %}
 
-{#- Makes a seed's table hold what the runner read from its file. Returns whether that changed anything. -#}
-{% macro _store_rule_seed(node, table) %}
-    {% set stored = dqrun._read_rule_table(node) %}
-    {% if stored == table %}{{ return(false) }}{% endif %}
-    {% set relation = dqrun._own_relation(node) %}
-    {% set columns = {}.fromkeys(table.columns, 'text') %}
-    {% set existing = dqrun._columns_of(relation) %}
-    {#- The table is kept where it can be, and with it its views and grants. -#}
-    {% if existing | selectattr('kind', 'eq', 'text') | map(attribute='name') | list != table.columns %}
-        {% if existing %}{% do dqrun._drop_with_views(relation) %}{% endif %}
-        {% do dqrun._ensure_schema(relation) %}
-        {% do dqrun._create_table(relation, {'columns': columns}) %}
-        {% set existing = dqrun._columns_of(relation) %}
-    {% endif %}
-    {% do dqrun._write_rows(relation, existing | map(attribute='sql') | list, dqrun._select_values(columns, table.rows), 'replace') %}
-    {{ return(true) }}
+{% macro _seed_column_name(label) %}
+    {{ return(modules.re.sub('\\s+', '_', label.replace('\ufeff', '').strip().lower())) }}
+{% endmacro %}
+
+{#- The cells of a column that are not blank. -#}
+{% macro _cells_of(rows, name) %}
+    {% set cells = [] %}
+    {% for row in rows if row.get(name) %}{% do cells.append(row.get(name)) %}{% endfor %}
+    {{ return(cells) }}
 {% endmacro %}

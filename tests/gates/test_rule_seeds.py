@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from checks.judged import numbers
-from gates.gating import failure, gate, rows
+from gates.gating import failure, gate, operation, rows, states
 from support.project import rule
 
 # These seeds lack columns that the project's column_types name.
@@ -76,3 +76,37 @@ def test_a_rule_table_may_be_a_model(duckdb_project):
     built = project.dbt("build", "--select", "+coded")
     assert built.status == 0, built.out
     assert len(rows(project, "coded")) == 10
+
+
+def test_a_cell_that_reads_null_is_kept_and_a_changed_seed_is_not_used_stale(project):
+    project.rules(rule("not_in_set", "code", value="NULL"), rule("between", "code", max="null", min="a"))
+    gate(project, "coded", "'test'", "select 'NULL' as code union all select 'z' union all select 'b'")
+    built = project.dbt("build", "--select", "+coded")
+    assert project.sql(f"{VERDICTS} order by data_quality_rule_id") == [("F", 2, 1), ("F", 1, 2)], built.out
+
+    project.rules(rule("not_null", "code"))
+    stale = failure(project.dbt("build", "--select", "coded+"), "coded")
+    assert "seeds/data_quality_rule.csv is not the version that is loaded" in stale
+    assert states(project, "coded") == ["HELD_POST_STAGE"]
+    assert project.dbt("seed", "--select", "data_quality_rule", "data_quality_rule_execute").status == 0
+    assert project.dbt("build", "--select", "coded+").status == 0
+
+
+def test_the_runner_reloads_a_seed_under_its_views_and_keeps_its_types(project):
+    project.table("items", "code text", [("a",), (None,)])
+    project.rules(rule("not_null", "code"))
+    assert project.dbt("seed").status == 0
+    project.sql(
+        "create view main.rules as select data_quality_rule_id + 1 as n, row_filter from main.data_quality_rule"
+    )
+    project.sql("create view main.numbers as select n from main.rules")
+
+    project.rules(rule("not_null", "code"), rule("not_null", "code", row_filter="code = 'a'", id="7.0"))
+    project.edit("seeds/data_quality_rule.csv", "rule_script_text", "owner")
+    assert project.dqrun("check", "test", "items", "--json").counts == {1: ("F", 1, 1), 7: ("P", 1, 0)}
+    assert project.sql("select n from main.numbers order by n") == [(2,), (8,)]
+    assert project.sql("select row_filter from main.data_quality_rule where data_quality_rule_id = 7") == [
+        ("code = 'a'",)
+    ]
+    checked = operation(project, "check", data_source="test", relation="main.items")
+    assert "Rule 1 (rule 1, GATING) failed" in checked.out and "cannot tell" not in checked.out

@@ -1,0 +1,32 @@
+{#- The pre-hook of the rule seeds. It sees to it that their cells are stored as they are written, and notes which
+    version of the file is loaded. -#}
+{% macro require_exact_seed() %}
+    {% if not execute %}{{ return('') }}{% endif %}
+    {% do dqrun._require_exact_loader() %}
+    {% do dqrun._await_note_schema(model) %}
+    {% do dqrun._note_loaded_seed(model) %}
+    {#- dbt 1 blanks a cell that reads null. Projects have only this hook, so it adds the one that mends that. -#}
+    {% if dbt_version.startswith('1.') %}
+        {% do post_hooks.insert(0, {'sql': '{{ dqrun._restore_null_words() }}', 'transaction': true}) %}
+    {% endif %}
+    {{ return('') }}
+{% endmacro %}
+
+{% macro _restore_null_words() %}
+    {% set loaded = load_agate_table() %}
+    {#- The text type of a query's result is one that takes no word for NULL. -#}
+    {% set text = adapter.execute("select 'text' as sample", auto_begin=true, fetch=true)[1].column_types[0] %}
+    {% set written = loaded.from_csv(
+        loaded.original_abspath, column_types=[text] * loaded.columns | length,
+        delimiter=config.get('delimiter') or ',', encoding='utf-8-sig'
+    ) %}
+    {% set names, rows, words = [], [], [] %}
+    {% for label in written.column_names %}{% do names.append(dqrun._seed_column_name(label)) %}{% endfor %}
+    {% for row in written.rows %}
+        {% set cells = row.values() | map('default', '', true) | map('trim') | list %}
+        {% do rows.append(dict(zip(names, cells) | selectattr(1) | list)) %}
+        {% do words.extend(cells | map('lower') | select('eq', 'null')) %}
+    {% endfor %}
+    {% if words %}{% do dqrun._store_rule_seed(model, {'columns': names, 'rows': rows}) %}{% endif %}
+    {{ return('') }}
+{% endmacro %}
