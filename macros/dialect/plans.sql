@@ -55,3 +55,8 @@ lateral view inline(array_compact(array(
     {%- endfor %}
 ))) _dq_expanded as {{ names | join(', ') }}
 {%- endmacro %}
+
+{#- The most bytes that a stored row may take, or none. -#}
+{% macro _row_bytes_limit() %}{{ return(adapter.dispatch('dq_row_bytes_limit', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_row_bytes_limit() %}{{ return(none) }}{% endmacro %}
+{% macro postgres__dq_row_bytes_limit() %}{{ return(7900) }}{% endmacro %}

@@ -22,7 +22,8 @@
 
 {% macro _record_verdicts(rules, scope, revision) %}
     {% if not rules %}{{ return(none) }}{% endif %}
-    {% do dqrun._judge(rules, scope.batch) %}
+    {% do dqrun._judge(rules) %}
+    {% for rule, identity in zip(rules, dqrun._identify_failures(rules, scope)) %}{% do rule.update(identity) %}{% endfor %}
     {% do dqrun._store_results(rules, scope, revision) %}
     {% for rule in rules | selectattr('volume') | unique(attribute='volume.measure') %}{% do dqrun._record_volume(rule) %}{% endfor %}
     {% if rules | selectattr('test.findings') | list %}{% do dqrun._drop_work_tables(scope.batch, ['findings']) %}{% endif %}

@@ -1,16 +1,18 @@
 {#- Rules ready to run, each with its SQL in `test`, or with faults. -#}
 {% macro _prepare_rules(cells, scope) %}
-    {#- A rule is a column of the scan, and PostgreSQL allows a table 1,600. -#}
+    {#- The rules' counts are the columns of one select, and PostgreSQL allows 1,664. -#}
     {% if cells | length > 1000 %}
         {% do dqrun._fail('Data source ' ~ scope.batch.data_source ~ ' has ' ~ cells | length ~ ' rules for one table; the limit is 1,000. Split them between data sources.') %}
     {% endif %}
     {#- A fault in one of these does not hide those that the check would find. -#}
     {% set not_read_by_checks = ['rule_name', 'rule_type_code', 'rule_level_code', 'rule_script_type_code', 'threshold_pass_percent', 'null_policy'] %}
+    {% set prefix, is_packed = dqrun._flag_prefix(scope), dqrun._packs_flags(cells | length, scope) %}
     {% set rules = [] %}
     {% for rule_cells in cells %}
         {% set rule = dqrun._parse_rule(rule_cells) %}
-        {% do rule.update(scope=scope, place=loop.index, flag='_dq_rule_' ~ rule.id, columns=[], groups=[], readings={},
+        {% do rule.update(scope=scope, place=loop.index, flag=prefix ~ rule.id, columns=[], groups=[], readings={},
             joins=[], probes=[], guards=[], filter=none, expected=none, test=none) %}
+        {% do rule.update(is_packed=is_packed, outcome=dqrun._unpacked(rule) if is_packed else rule.flag) %}
         {% if rule.about %}{% do dqrun._bind_rule(rule) %}{% endif %}
         {% if not rule.faults | rejectattr('cell', 'in', not_read_by_checks) | list %}
             {% set test = dqrun._check_macro(rule.check_name)(rule.columns[0].value if rule.columns else none, rule) %}
@@ -58,7 +60,9 @@
         {% else %}
             {% do dqrun._fault(rule, cell, rule.scope.batch.table_name ~ ' has no column "' ~ name ~ '". Use one of: '
                 ~ rule.scope.columns | map(attribute='name') | join(', ') ~ '.'
-                ~ (' For a field inside a column, write an expression.' if dqrun._find_column(rule.scope.columns, name.split('.')[0]) else '')) %}
+                ~ (' For a field inside a column, write an expression.' if dqrun._find_column(rule.scope.columns, name.split('.')[0]) else '')
+                ~ (' Its table_name, ' ~ rule.table_name ~ ', was taken for a label. ' ~ dqrun._how_to_declare(rule.cells)
+                    if rule.table_name and rule.table_name.lower() not in dqrun._table_names_of(rule.scope.batch) else '')) %}
         {% endif %}
     {% endfor %}
     {{ return(columns) }}

@@ -61,13 +61,13 @@ from (
 {% macro _records_of(rule, limit) %}
     {% set scope = rule.scope %}
     {% if rule.about.kind == 'row' %}
-        {% set flag, rows = rule.flag, dqrun._rows_with_flags([rule], scope) ~ ' where' %}
+        {% set flag, outcome, rows = rule.flag, rule.outcome, dqrun._rows_with_flags([rule], scope) ~ ' where' %}
         {% set identifier, value, order = dqrun._row_identifier(scope), dqrun._shown_value(rule), dqrun._order_by(scope.order) %}
         {#- With `*`, planning takes as long as the square of the number of rules. -#}
         {% set needed = scope.order + rule.columns if scope.key and not rule.get('shown') else scope.stored_columns %}
-        {% set columns = (needed | map(attribute='sql') | unique(case_sensitive=true) | list + [flag]) | join(', ') %}
+        {% set columns = (needed | map(attribute='sql') | unique(case_sensitive=true) | list + [outcome ~ ' as ' ~ flag]) | join(', ') %}
     {% else %}
-        {% set flag, rows = 'failed', dqrun._work_table(scope.batch, 'findings') ~ ' where rule_id = ' ~ rule.id ~ ' and' %}
+        {% set flag, outcome, rows = 'failed', 'failed', dqrun._work_table(scope.batch, 'findings') ~ ' where rule_id = ' ~ rule.id ~ ' and' %}
         {% set identifier, value, order, columns = 'row_identifier', 'data_value', dqrun._natural_order(), '*' %}
     {% endif %}
     {% set order = [flag ~ ' desc' if rule.write == 'E', order] | select | join(', ') %}
@@ -76,7 +76,7 @@ select
     cast({{ rule.id }} as bigint) as rule_id, row_number() over (order by {{ order or flag }}) as result_number,
     {{ identifier }} as row_identifier, {{ value }} as data_value, case when {{ flag }} = 1 then 'F' else 'P' end as outcome
 from (
-    select {{ columns }} from {{ rows }} {{ flag }} {{ {'F': '= 1', 'P': '= 0', 'E': 'is not null'}[rule.write] }}
+    select {{ columns }} from {{ rows }} {{ outcome }} {{ {'F': '= 1', 'P': '= 0', 'E': 'is not null'}[rule.write] }}
     {{- ' order by ' ~ order if limit is not none and order }}{{ ' limit ' ~ limit if limit is not none }}
 ) as records_{{ rule.id }}
     {%- endset %}
@@ -87,7 +87,7 @@ from (
 {% macro _failures_of(rules, scope) %}
     {% set cases = [] %}
     {% for rule in rules %}
-        {% do cases.append({'when': rule.flag ~ ' = 1', 'values': ['cast(' ~ rule.id ~ ' as bigint)', dqrun._shown_value(rule)]}) %}
+        {% do cases.append({'when': rule.outcome ~ ' = 1', 'values': ['cast(' ~ rule.id ~ ' as bigint)', dqrun._shown_value(rule)]}) %}
     {% endfor %}
     {% set sql -%}
 select
@@ -102,7 +102,7 @@ where {{ dqrun._any_failed(rules) }}
 {% endmacro %}
 
 {% macro _row_identifier(scope) %}
-    {{ return(dqrun._label_of(scope.key) if scope.key else 'substr(md5(' ~ dqrun._signature_of(scope.columns) ~ '), 1, 16)') }}
+    {{ return(dqrun._label_of(scope.key) if scope.key else 'substr(md5(' ~ dqrun._signature_of(dqrun._identity_of(scope)) ~ '), 1, 16)') }}
 {% endmacro %}
 
 {% macro _shown_value(rule) %}{{ return(rule.get('shown') or dqrun._label_of(rule.columns)) }}{% endmacro %}

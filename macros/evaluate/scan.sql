@@ -1,14 +1,21 @@
-{#- The one scan for all row rules: each row with a flag per rule, 1 if it fails, 0 if it passes, NULL out of scope. -#}
+{#- The one scan for all row rules: each row with a flag per rule, 1 if it fails, 0 if it passes, NULL out of scope.
+    A rule's `outcome` is the SQL that reads its flag from there. -#}
 {% macro _flagged_rows(rules, scope) -%}
 select
     _dq_rows.*
+    {%- if rules[0].is_packed %},
+    {{ dqrun._packed(rules) }} as _dq_flags
+    {%- else %}
     {%- for rule in rules %},
     {{ dqrun._flag(rule) }} as {{ rule.flag }}
     {%- endfor %}
+    {%- endif %}
 from {{ scope.rows }} as _dq_rows
 {%- for rule in rules %}{% for join in rule.joins %}
 left join {{ join }}
 {%- endfor %}{% endfor %}
+{#- Keeps the planner from copying the packed flags, whole, into each place that reads one. #}
+{{- '\noffset 0' if rules[0].is_packed }}
 {%- endmacro %}
 
 {% macro _flag(rule) %}
@@ -26,9 +33,23 @@ left join {{ join }}
     {{ return('case ' ~ cases | join(' ') ~ ' else 1 end') }}
 {% endmacro %}
 
-{#- One call, not a chain of ORs, which is as deep as it is long and overflows a planner at hundreds of rules. -#}
+{#- One call, not a chain of ORs, which is as deep as it is long and overflows a planner at hundreds of rules.
+    On some warehouses one NULL makes the greatest NULL. -#}
 {% macro _any_failed(rules) %}
-    {{ return('greatest(0, ' ~ rules | map(attribute='flag') | join(', ') ~ ') = 1' if rules else 'false') }}
+    {% set flags = [] %}
+    {% for rule in rules %}
+        {% do flags.append('coalesce(' ~ rule.outcome ~ ', 0)' if rule.filter else rule.outcome) %}
+    {% endfor %}
+    {{ return('greatest(0, ' ~ flags | join(', ') ~ ') = 1' if rules else 'false') }}
+{% endmacro %}
+
+{#- A checked table may have a column that is named like a flag. -#}
+{% macro _flag_prefix(scope) %}
+    {% set alike = [] %}
+    {% for column in scope.columns or [] if column.name.lower().startswith('_dq_rule_') %}
+        {% do alike.append(column.name) %}
+    {% endfor %}
+    {{ return('_dq_' ~ local_md5(alike | join)[:8] ~ '_' if alike else '_dq_rule_') }}
 {% endmacro %}
 
 {% macro _storing_passes(rules) %}
@@ -44,7 +65,7 @@ left join {{ join }}
     so no row can be lost between them. -#}
 {% macro _scan(rules, scope) %}
     {% set dropping = dqrun._dropping(rules, scope.batch) %}
-    {% if not dropping %}{% do dqrun._mark_read_in_place(rules, scope) %}{% endif %}
+    {% if not dropping and not rules[0].is_packed %}{% do dqrun._mark_read_in_place(rules, scope) %}{% endif %}
     {% set rules = rules | rejectattr('is_read_in_place') | list %}
     {% if not rules %}{{ return(none) }}{% endif %}
     {% set lookups = [] %}
@@ -59,7 +80,7 @@ select *
     case when {{ dqrun._any_failed(dropping) }} then substr(
         {#- PostgreSQL allows a function 100 arguments. #}
         {%- for some in rules | batch(50) %}
-        concat({% for rule in some %}case when {{ rule.flag }} = 1 then '|{{ rule.id }}' else '' end{{ ', ' if not loop.last }}{% endfor %}){{ ' ||' if not loop.last }}
+        concat({% for rule in some %}case when {{ rule.outcome }} = 1 then '|{{ rule.id }}' else '' end{{ ', ' if not loop.last }}{% endfor %}){{ ' ||' if not loop.last }}
         {%- endfor %}, 2
     ) end as _dq_failed_rules
 {%- endif %}
@@ -101,7 +122,7 @@ from flagged
         else dqrun._work_table(scope.batch, 'flagged') | string) }}
 {% endmacro %}
 
-{#- Sets fail_count on each rule and, in a gate, a hash of all its failing rows for an override to be held to. -#}
+{#- Sets fail_count on each rule. -#}
 {% macro _count_failures(rules, scope) %}
     {% for some in (rules | rejectattr('is_read_in_place') | list, rules | selectattr('is_read_in_place') | list) if some %}
         {% do dqrun._count_flags(some, scope) %}
@@ -109,26 +130,8 @@ from flagged
 {% endmacro %}
 
 {% macro _count_flags(rules, scope) %}
-    {% set rows = dqrun._rows_with_flags(rules, scope) %}
     {% set counts = [] %}
-    {% for rule in rules %}{% do counts.append('coalesce(sum(' ~ rule.flag ~ '), 0) as ' ~ rule.flag) %}{% endfor %}
-    {% set row = dqrun._query('select\n    ' ~ counts | join(',\n    ') ~ '\nfrom ' ~ rows)[0] %}
+    {% for rule in rules %}{% do counts.append('coalesce(sum(' ~ rule.outcome ~ '), 0) as ' ~ rule.flag) %}{% endfor %}
+    {% set row = dqrun._query('select ' ~ counts | join(',\n') ~ ' from ' ~ dqrun._rows_with_flags(rules, scope))[0] %}
     {% for rule in rules %}{% do rule.update(fail_count=row[rule.flag] | int) %}{% endfor %}
-
-    {% set hashed = rules | selectattr('is_gating') | selectattr('fail_count') | list %}
-    {% if scope.batch.kind != 'GATE' or not hashed %}{{ return(none) }}{% endif %}
-    {% set sql -%}
-select
-    {%- for rule in hashed %}
-    {{ dqrun._hash_sum('case when ' ~ rule.flag ~ ' = 1 then _dq_hash end') }} as {{ rule.flag }}{{ ',' if not loop.last }}
-    {%- endfor %}
-from (
-    select *, {{ dqrun._hash_number(dqrun._signature_of(scope.columns)) }} as _dq_hash
-    from {{ rows }} where {{ dqrun._any_failed(hashed) }}
-) as failures
-    {%- endset %}
-    {% set row = dqrun._query(sql)[0] %}
-    {% for rule in hashed %}{% do rule.update(failure_hash=row[rule.flag]) %}{% endfor %}
 {% endmacro %}
-
-{% macro _hash_sum(sql) %}{{ return(dqrun._as_text('sum(cast(' ~ sql ~ ' as decimal(20, 0)))', 'decimal')) }}{% endmacro %}

@@ -1,12 +1,11 @@
 {#- Has the warehouse compare each rule's pass percentage with its threshold, and sets `verdict`. Both sides are
     multiplied out in decimals, so nothing is rounded. No rows in scope count as 100%. -#}
-{% macro _judge(rules, batch) %}
-    {% for rule in rules %}{% do rule.update(fingerprint=dqrun._fingerprint(rule, batch)) %}{% endfor %}
+{% macro _judge(rules) %}
     {% set sql -%}
 with measured as (
 {{ dqrun._select_values({
     'id': 'integer', 'pass_count': 'decimal(20,0)', 'fail_count': 'decimal(20,0)', 'operator': 'text',
-    'verdict_if_true': 'text', 'threshold_pass_percent': 'decimal(12,9)', 'fingerprint': 'text',
+    'verdict_if_true': 'text', 'threshold_pass_percent': 'decimal(12,9)',
 }, rules) }}
 ),
 sides as (
@@ -19,7 +18,6 @@ sides as (
 judged as (
     select
         id,
-        fingerprint,
         case
             when case operator
                 when 'EQ' then achieved = required
@@ -33,33 +31,10 @@ judged as (
         end as verdict
     from sides
 )
-{%- if batch.kind == 'GATE' %},
-standing as (
-    select fingerprint, max(override_id) as override_id
-    from {{ dqrun._ledger('override') }}
-    where expires_at > {{ dqrun._timestamp(dqrun._now()) }}
-        and batch_id not in (select batch_id from {{ dqrun._ledger('batch') }} where state = 'ABANDONED')
-    group by fingerprint
-)
-select id, verdict, case when verdict = 'F' then override_id end as carried_override_id
-from judged
-left join standing on standing.fingerprint = judged.fingerprint
-{%- else %}
 select id, verdict from judged
-{%- endif %}
 order by id
     {%- endset %}
     {% for rule, judged in zip(rules | sort(attribute='id'), dqrun._query(sql)) %}
-        {% do rule.update(verdict=judged['verdict'], carried_override_id=judged.get('carried_override_id')) %}
+        {% do rule.update(verdict=judged['verdict']) %}
     {% endfor %}
-{% endmacro %}
-
-{#- Identifies a failure, for an override to cover exactly that one. The passing rows are not part of it. -#}
-{% macro _fingerprint(rule, batch) %}
-    {{ return(local_md5(tojson([
-        batch.data_source | lower, batch.relation_name, rule.id, rule.step, rule.rule_type_code, rule.check_name,
-        (rule.data_name or '') | lower, rule.check_value, rule.min_value, rule.max_value, rule.group_by, rule.row_filter,
-        rule.null_policy, rule.operator, rule.verdict_if_true, rule.threshold_pass_percent | float,
-        rule.fail_count, rule.get('failure_hash'), rule.get('actual_value'),
-    ]))) }}
 {% endmacro %}

@@ -12,21 +12,25 @@
 
 {#- A rule has a later revision when it was judged again at the moment of publishing. -#}
 {% macro _current_summaries() -%}
+{% set override_id = 'coalesce(accepted.override_id, case when lapsed.batch_id is null then carried_override_id end)' -%}
 (
     select
         summary.*,
-        coalesce(summary.carried_override_id, accepted.override_id) as override_id,
-        case
-            when coalesce(summary.carried_override_id, accepted.override_id) is null then summary.verdict else 'O'
-        end as current_verdict,
-        summary.is_gating and summary.verdict = 'F'
-            and coalesce(summary.carried_override_id, accepted.override_id) is null as is_blocking
+        {{ override_id }} as override_id,
+        case when {{ override_id }} is null then summary.verdict else 'O' end as current_verdict,
+        summary.is_gating and summary.verdict = 'F' and {{ override_id }} is null as is_blocking
     from {{ dqrun._ledger('summary') }} as summary
     left join (
         select batch_id, fingerprint, max(override_id) as override_id
-        from {{ dqrun._ledger('override') }}
+        from {{ dqrun._ledger('override') }} as given
+        where not exists (
+            select 1 from {{ dqrun._lapsed_overrides() }} as lapsed
+            where lapsed.batch_id = given.batch_id and lapsed.override_id = given.override_id
+        )
         group by batch_id, fingerprint
     ) as accepted on accepted.batch_id = summary.batch_id and accepted.fingerprint = summary.fingerprint
+    left join {{ dqrun._lapsed_overrides() }} as lapsed
+        on lapsed.batch_id = summary.batch_id and lapsed.override_id = summary.carried_override_id
     where not exists (
         select 1 from {{ dqrun._ledger('summary') }} as later
         where later.batch_id = summary.batch_id and later.rule_id = summary.rule_id and later.step = summary.step
@@ -34,6 +38,52 @@
     )
 )
 {%- endmacro %}
+
+{#- For each gate batch that is still held, the overrides that its next build would no longer honour. A finished batch
+    keeps its overrides: they were in force then. Those of rules that do not gate have no term. -#}
+{% macro _lapsed_overrides() -%}
+(
+    select held.batch_id, given.override_id
+    from {{ dqrun._current_batches() }} as held
+    join {{ dqrun._ledger('override') }} as given on given.data_source = held.data_source
+    where held.kind = 'GATE' and held.state = 'HELD_POST_STAGE' and given.expires_at > given.overridden_at
+        and not ({{ dqrun._is_in_force('given', dqrun._as_utc('current_timestamp')) }})
+)
+{%- endmacro %}
+
+{% macro _is_in_force(override, now) -%}
+{{ override }}.expires_at > {{ now }} and not exists (
+    select 1 from {{ dqrun._ledger('batch') }} as event
+    where event.batch_id = {{ override }}.batch_id and event.state = 'ABANDONED'
+)
+{%- endmacro %}
+
+{#- The overrides in force for a gate's table, oldest first. -#}
+{% macro _standing_overrides(batch) %}
+    {% set sql %}
+        select * from {{ dqrun._ledger('override') }} as given
+        where {{ dqrun._is_in_force('given', dqrun._timestamp(dqrun._now())) }} and batch_id in (
+            select batch_id from {{ dqrun._ledger('batch') }}
+            where relation_name = {{ dqrun.literal(batch.relation_name) }}
+        )
+        order by overridden_at
+    {% endset %}
+    {{ return(dqrun._query(sql)) }}
+{% endmacro %}
+
+{#- {total, rows}: a rule's stored failures that the batch of an override did not have, and the first of them. -#}
+{% macro _failures_beyond(override, batch, limit) %}
+    {% set stored = 'select row_identifier, data_value from ' ~ dqrun._ledger('result')
+        ~ " where outcome = 'F' and result_number > 0 and rule_id = " ~ override.rule_id ~ ' and ' %}
+    {% set sql %}
+        select row_identifier, data_value, count(*) over () as total
+        from ({{ stored }} {{ dqrun._of_batch(batch) }} except all {{ stored }} {{ dqrun._of_batch(override) }}) as beyond
+        order by {{ dqrun._natural_order() }}
+        limit {{ limit }}
+    {% endset %}
+    {% set rows = dqrun._query(sql) %}
+    {{ return({'total': rows[0].total | int if rows else 0, 'rows': rows}) }}
+{% endmacro %}
 
 {% macro _batches(condition) %}
     {{ return(dqrun._query('select * from ' ~ dqrun._current_batches() ~ ' as batches where ' ~ condition ~ ' order by started_at')) }}

@@ -46,7 +46,7 @@
     {% endfor %}
     {% for rule in rules if style == 'flags' %}
         {% do names.append('dq_rule_' ~ rule.id) %}
-        {% do fields.append(dqrun._as_text('coalesce(' ~ rule.flag ~ ', 0)', 'integer')) %}
+        {% do fields.append(dqrun._as_text('coalesce(' ~ rule.outcome ~ ', 0)', 'integer')) %}
     {% endfor %}
     {% set order = dqrun._order_by([scope.line] if scope.line else scope.order) %}
     {% set sql -%}
@@ -59,7 +59,7 @@ from {{ flagged }}{{ ' where ' ~ dqrun._any_failed(rules) if only_invalid }}{{ '
 {% macro _marks(rules, marker) %}
     {% set marks = [] %}
     {% for rule in rules %}
-        {% do marks.append(' || case when ' ~ rule.flag ~ ' = 1 then ' ~ dqrun.literal(marker ~ rule.rule_name) ~ " else '' end") %}
+        {% do marks.append(' || case when ' ~ rule.outcome ~ ' = 1 then ' ~ dqrun.literal(marker ~ rule.rule_name) ~ " else '' end") %}
     {% endfor %}
     {{ return(marks | join) }}
 {% endmacro %}

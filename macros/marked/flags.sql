@@ -19,7 +19,7 @@
 select
     {{ columns | map(attribute='sql') | join(',\n    ') }}
     {%- for rule in rules %},
-    coalesce({{ rule.flag }}, 0) as dq_rule_{{ rule.id }}
+    coalesce({{ rule.outcome }}, 0) as dq_rule_{{ rule.id }}
     {%- endfor %}
 from (
 {{ dqrun._flagged_rows(rules, scope) }}

@@ -32,7 +32,7 @@
         {% do standing.append(earlier.fingerprint) %}
     {% endfor %}
     {% set rows = [] %}
-    {% for summary in failed if summary.rule_id | string in ids and summary.fingerprint not in standing %}
+    {% for summary in failed if summary.rule_id | string in ids and (summary.is_blocking or summary.fingerprint not in standing) %}
         {#- Only a gating rule's failing rows are hashed, so another rule's override must not reach a later build. -#}
         {% do rows.append(dict(summary,
             override_id=dqrun._new_id(summary.fingerprint), reason=reason, overridden_by=by or dqrun._process().user_name, overridden_at=now,

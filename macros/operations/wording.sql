@@ -10,21 +10,48 @@
 {% macro _report(batch) %}
     {% set summaries = dqrun._summaries([batch.batch_id]) %}
     {% set any_failure = summaries | selectattr('fail_count') | list %}
-    {{ return({'summaries': summaries, 'records': dqrun._failing_records([batch.batch_id], 5) if any_failure else []}) }}
+    {% set blocking = summaries | selectattr('is_blocking') | map(attribute='rule_id') | list %}
+    {% set beyond = {} %}
+    {% for override in (dqrun._standing_overrides(batch) if blocking and batch.kind == 'GATE' else [])
+        if override.rule_id in blocking %}
+        {% do beyond.update({override.rule_id: dict(dqrun._failures_beyond(override, batch, 5), override=override)}) %}
+    {% endfor %}
+    {{ return({
+        'summaries': summaries,
+        'records': dqrun._failing_records([batch.batch_id], 5) if any_failure else [],
+        'beyond_override': beyond,
+    }) }}
+{% endmacro %}
+
+{% macro _word_samples(records) %}
+    {% set samples = [] %}
+    {% for record in records %}
+        {% set value = 'NULL' if record.data_value is none else record.data_value | truncate(80, true) %}
+        {% do samples.append(record.row_identifier ~ ': ' ~ value) %}
+    {% endfor %}
+    {{ return(samples | join('; ')) }}
+{% endmacro %}
+
+{% macro _word_beyond_override(beyond, summary) %}
+    {% set start = 'The override of batch ' ~ beyond.override.batch_id ~ ' does not cover this' %}
+    {% if not beyond.total %}
+        {{ return(start ~ ': the rule, its bounds or the data that fails it has changed since.') }}
+    {% endif %}
+    {{ return(start ~ '. New or changed failures' ~ (', of those stored' if summary.is_capped else '')
+        ~ ' (' ~ beyond.total ~ '): ' ~ dqrun._word_samples(beyond.rows)) }}
 {% endmacro %}
 
 {% macro _word_rule(summary, report) %}
-    {% set samples = [] %}
-    {% for record in report.records if record.rule_id == summary.rule_id and record.step == summary.step %}
-        {% do samples.append(record.row_identifier ~ ': ' ~ ('NULL' if record.data_value is none else record.data_value | truncate(80, true))) %}
-    {% endfor %}
+    {% set records = report.records | selectattr('rule_id', 'eq', summary.rule_id) | selectattr('step', 'eq', summary.step) %}
+    {% set samples, beyond = dqrun._word_samples(records), report.beyond_override.get(summary.rule_id) %}
     {% set lines = [
         'Rule ' ~ summary.rule_id ~ ' (' ~ summary.rule_name ~ ', ' ~ summary.rule_type_code ~ ') '
             ~ {'P': 'passed', 'F': 'failed', 'O': 'is overridden'}[summary.current_verdict]
             ~ ': ' ~ summary.fail_count ~ ' failed, ' ~ summary.pass_count ~ ' passed.',
         'Expected' ~ (' of ' ~ summary.data_name if summary.data_name else '') ~ ': ' ~ summary.expected_value | truncate(200, true) if summary.expected_value,
         'Actual: ' ~ summary.actual_value | truncate(400, true) if summary.actual_value is not none,
-        'For example: ' ~ samples | join('; ') if samples,
+        'For example: ' ~ samples if samples,
+        dqrun._word_beyond_override(beyond, summary) if beyond,
     ] %}
     {{ return('  ' ~ dqrun._printable_each(lines | select) | join('\n    ')) }}
 {% endmacro %}

@@ -50,3 +50,13 @@
         ~ rule.scope.rows ~ ' as _dq_rows where false'
         ~ (' group by ' ~ rule.groups | map(attribute='sql') | join(', ') if is_aggregate and rule.groups else '') ~ ') as probe'}) %}
 {% endmacro %}
+
+{#- The columns that some SQL mentions. -#}
+{% macro _columns_named_in(sql, columns) %}
+    {% set words = modules.re.findall("'[^']*'" ~ '|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\\w+', sql.lower()) %}
+    {% set named = [] %}
+    {% for column in columns if column.name.lower() in words or column.sql.lower() in words %}
+        {% do named.append(column) %}
+    {% endfor %}
+    {{ return(named) }}
+{% endmacro %}

@@ -1,5 +1,6 @@
 """A gate through its life: closed, overridden, closed again."""
 
+import json
 from datetime import timedelta
 
 from gates.gating import batches, failure, gate, operation, printed_command, rows, states
@@ -7,6 +8,17 @@ from support.project import rule
 
 GOOD, BAD = [(1, 5), (2, 600)], (3, -1)
 COLUMNS = "id integer, amount integer"
+
+
+def accept_all(project, overrides):
+    """Each is (batch id, rule id, days). One dbt command records them all."""
+    project.write(
+        "macros/accept.sql",
+        "{% macro accept(overrides) %}{% for id, rule_id, days in overrides %}"
+        "{% do dqrun.override(id, [rule_id], 'Agreed', 'steward', days) %}{% endfor %}{% endmacro %}",
+    )
+    accepted = project.dbt("run-operation", "accept", "--args", json.dumps({"overrides": overrides}))
+    assert accepted.status == 0, accepted.out
 
 
 def test_a_closed_gate_keeps_the_results_and_the_last_good_table(project):
@@ -60,7 +72,9 @@ def test_an_override_covers_exactly_the_failure_that_was_accepted(project):
     later = {
         "more_good": [*held, (3, 9, "c")],
         "more_bad": [*held, (3, -1, "c")],
-        "changed": [(1, 5, "a"), (2, -1, "changed")],
+        "changed": [(1, 5, "a"), (2, -2, "b")],
+        "other_row": [(1, 5, "a"), (3, -1, "b")],
+        "other_note": [(1, 5, "a"), (2, -1, "changed")],
         "expired": held,
         "abandoned": held,
         "not_overridden": held,
@@ -71,27 +85,82 @@ def test_an_override_covers_exactly_the_failure_that_was_accepted(project):
         project.table(f"{name}_in", f"{COLUMNS}, note text", held)
         project.table(f"{name}_bounds", "lowest integer", [(0,)])
         gate(project, name, f"'test', key='id', control='main.{name}_bounds'", f"select * from main.{name}_in")
-    project.write(
-        "macros/accept.sql",
-        "{% macro accept(days) %}{% for id in days %}"
-        "{% do dqrun.override(id, [1], 'Agreed', 'steward', days[id]) %}{% endfor %}{% endmacro %}",
-    )
     assert project.dbt("build", "--exclude", "dqrun.mart").status == 1
     ids = {name: batches(project, name)[0][0] for name in later}
-    days = {ids[name]: "0.0000001" if name == "expired" else 1 for name in later if name != "not_overridden"}
-    assert project.dbt("run-operation", "accept", "--args", str({"days": days})).status == 0
+    accepted = [name for name in later if name != "not_overridden"]
+    accept_all(project, [(ids[name], 1, "0.0000001" if name == "expired" else 1) for name in accepted])
     assert operation(project, "abandon", batch_id=ids["abandoned"], reason="Accepted by mistake").status == 0
 
     for name, data in later.items():
         project.table(f"{name}_in", f"{COLUMNS}, note text", data)
     project.table("rebounded_bounds", "lowest integer", [(1,)])
     built = project.dbt("run", "--select", *later)
-    assert built.nodes == dict.fromkeys(later, "error") | {"more_good": "success"}
-    assert {name: states(project, name)[-1] for name in later} == dict.fromkeys(later, "HELD_POST_STAGE") | {
-        "more_good": "PUBLISHED"
+    covered = {"more_good", "other_note"}
+    assert built.nodes == dict.fromkeys(later, "error") | dict.fromkeys(covered, "success")
+    assert {name: states(project, name)[-1] for name in later} == {
+        name: "PUBLISHED" if name in covered else "HELD_POST_STAGE" for name in later
     }
-    assert set(later) & set(project.tables("main")) == {"more_good"}
+    assert set(later) & set(project.tables("main")) == covered
     assert rows(project, "more_good") == later["more_good"]
+    assert f"batch {ids['more_bad']} does not cover this. New or changed failures (1): 3: -1" in built.out
+    assert "New or changed failures (1): 2: -2" in failure(built, "changed")
+    assert "its bounds or the data that fails it has changed" in failure(built, "rebounded")
+
+    expired = project.dqrun("show", ids["expired"], "--json")
+    assert expired.counts == {1: ("F", 1, 1)}
+    assert expired.batch["next_commands"][0].startswith(f"dqrun override {ids['expired']} --rule 1")
+    assert project.sql(
+        f"select verdict, is_blocking from main_dq.data_quality_rule_summary where batch_id = '{ids['expired']}'"
+    ) == [("F", True)]
+    assert project.dqrun("override", ids["expired"], "--rule", 1, "--reason", "Again", "--json").counts[1][0] == "O"
+
+
+def test_an_override_sees_through_a_bare_verdict_and_past_the_time_of_the_build(project):
+    """Each gate is built with its first rows, overridden, and built with its second: it is `covered` or not."""
+    total, positive = rule("aggregate", value="sum(amount) <= 100"), rule("between", "amount", min=0)
+    by_id = total | {"group_by": "id"}
+    stamped = "id, amount, current_timestamp as loaded_at"
+    dated = (
+        "amount, case when id = 1 then timestamp '2024-01-01 00:00:00' else timestamp '2024-01-02 00:00:00' end as t"
+    )
+    cases = {
+        "same_sum": (total, None, stamped, [(1, 101)], [(1, 101)], True),
+        "huge_sum": (total, None, stamped, [(1, 101)], [(1, 999_999_999)], False),
+        "other_group": (by_id, None, stamped, [(1, 101), (2, 5)], [(1, 101), (2, 6)], True),
+        "worse_group": (by_id, None, stamped, [(1, 101), (2, 5)], [(1, 999), (2, 5)], False),
+        "more_nulls": (
+            rule("sum", "amount", min=0, null_policy="FAIL"),
+            None,
+            "*",
+            [(1, None)],
+            [(1, None)] * 2,
+            False,
+        ),
+        "unlike": (rule("same_as", "id", value="main.original"), None, "*", [(1, 2)], [(1, 3)], False),
+        "keyed": (positive, "'id'", stamped + ", '{{ invocation_id }}' as run", [(1, -1)], [(1, -1)], True),
+        "keyless": (positive, None, stamped, [(1, -1)], [(1, -1), (2, 5)], True),
+        "other_day": (positive, None, dated, [(1, -1)], [(2, -1)], False),
+        "other_limit": (rule("expression", value="amount > id"), "'amount'", "*", [(2, 1)], [(9, 1)], False),
+    }
+    project.table("original", COLUMNS, [(1, 1)])
+    project.rules(*(case[0] | {"data_quality_data_source_code": name} for name, case in cases.items()))
+    for name, (_, key, selected, *_) in cases.items():
+        gate(
+            project, name, f"key={key}", f"select {selected} from (select id, amount from main.t where n = '{name}') t"
+        )
+
+    def fill(position):
+        data = [(*row, name) for name, case in cases.items() for row in case[position]]
+        project.table("t", f"{COLUMNS}, n text", data)
+
+    fill(3)
+    project.dbt("build", "--exclude", "dqrun.mart")
+    accept_all(project, [(batches(project, name)[0][0], number, 1) for number, name in enumerate(cases, 1)])
+    fill(4)
+    built = project.dbt("run", "--select", *cases)
+    assert {name: states(project, name)[-1] for name in cases} == {
+        name: "PUBLISHED" if case[-1] else "HELD_POST_STAGE" for name, case in cases.items()
+    }, built.out
 
 
 def test_the_operations_and_the_cli_work_on_a_gates_batches(duckdb_project):

@@ -16,9 +16,8 @@
     {% if named and none not in named %}
         {% do rule.update(columns=named) %}
     {% else %}
-        {% set words = modules.re.findall("'[^']*'" ~ '|"[^"]*"|`[^`]*`|\\w+', condition.lower()) | map('trim', '"`') | list %}
         {% set shown = [] %}
-        {% for each in rule.scope.columns or [] if each.name.lower() in words %}
+        {% for each in dqrun._columns_named_in(condition, rule.scope.columns or []) %}
             {% do shown.append(dqrun.literal(each.name ~ '=') ~ ' || coalesce(' ~ each.text ~ ", 'NULL')") %}
         {% endfor %}
         {% do rule.update(shown=shown | join(" || ', ' || ")) %}

@@ -1,0 +1,114 @@
+{#- An override is held to a fingerprint of the failure that was accepted, so that a gate's later builds can tell
+    whether theirs is the same. A row rule of a gate has two, with a space between them, and either is enough: that of
+    the failing rows' identity and the columns that the rule reads, and that of the rows whole. -#}
+
+{#- {fingerprint, carried_override_id} for each judged rule. -#}
+{% macro _identify_failures(rules, scope) %}
+    {% set batch = scope.batch %}
+    {% set failed = rules | selectattr('verdict', 'eq', 'F') | selectattr('is_gating') | list
+        if batch.kind == 'GATE' else [] %}
+    {% set standing = dqrun._standing_overrides(batch) if failed else [] %}
+    {% set hashes = dqrun._hash_failures(failed, scope) %}
+    {% set identities = [] %}
+    {% for rule in rules %}
+        {% set prints, covering = [], [] %}
+        {% for hash in hashes.get(rule.id, [rule.get('failure_hash')]) %}
+            {% do prints.append(dqrun._fingerprint(rule, batch, hash)) %}
+        {% endfor %}
+        {% for override in standing if rule.id in hashes and override.fingerprint.split() | select('in', prints) | list %}
+            {% do covering.append(override.override_id) %}
+        {% endfor %}
+        {% do identities.append({
+            'fingerprint': prints | join(' '), 'carried_override_id': covering[-1] if covering else none,
+        }) %}
+    {% endfor %}
+    {{ return(identities) }}
+{% endmacro %}
+
+{#- Stored overrides hold these, so the list and its order must stay. The passing rows are not part of it. -#}
+{% macro _fingerprint(rule, batch, failure_hash) %}
+    {{ return(local_md5(tojson([
+        batch.data_source | lower, batch.relation_name, rule.id, rule.step, rule.rule_type_code, rule.check_name,
+        (rule.data_name or '') | lower, rule.check_value, rule.min_value, rule.max_value, rule.group_by,
+        rule.row_filter, rule.null_policy, rule.operator, rule.verdict_if_true, rule.threshold_pass_percent | float,
+        rule.fail_count, failure_hash, rule.get('actual_value'),
+    ] + dqrun._control_values_in_sql(rule)))) }}
+{% endmacro %}
+
+{% macro _control_values_in_sql(rule) %}
+    {% set sql = [rule.row_filter, rule.check_value if rule.about.sql_cells] | select | join(' ') | lower %}
+    {% set values = [] %}
+    {% for name in modules.re.findall('control[.](\\w+)', sql) if name in rule.scope.control %}
+        {% do values.append(rule.scope.control[name].text) %}
+    {% endfor %}
+    {{ return(values) }}
+{% endmacro %}
+
+{#- {rule id: hashes}, one for each of its fingerprints. -#}
+{% macro _hash_failures(rules, scope) %}
+    {% set hashes = {} %}
+    {% for rule in rules %}
+        {% if rule.about.kind == 'row' and rule.fail_count %}
+            {% set read = dqrun._identity_of(scope) + dqrun._columns_read_by(rule) %}
+            {% set failing = dqrun._rows_with_flags([rule], scope) ~ ' where ' ~ rule.outcome ~ ' = 1' %}
+            {% set texts = [dqrun._signature_of(read), dqrun._signature_of(scope.columns)] %}
+            {% do hashes.update({rule.id: dqrun._hash_rows(texts, failing)}) %}
+        {% elif rule.about.kind != 'row' and dqrun._hides_its_cause(rule) %}
+            {% set rows = dqrun._hash_rows([dqrun._signature_of(dqrun._columns_read_by(rule))], dqrun._rows_behind(rule)) %}
+            {% do hashes.update({rule.id: [[rule.get('failure_hash'), rows[0]]]}) %}
+        {% else %}
+            {% do hashes.update({rule.id: [rule.get('failure_hash')]}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(hashes) }}
+{% endmacro %}
+
+{#- For each text, a hash of its values in all the rows, in any order. -#}
+{% macro _hash_rows(texts, rows) %}
+    {% set sums = [] %}
+    {% for text in texts %}
+        {% set total = 'sum(cast(' ~ dqrun._hash_number(text) ~ ' as decimal(20, 0)))' %}
+        {% do sums.append(dqrun._as_text(total, 'decimal') ~ ' as hash_' ~ loop.index) %}
+    {% endfor %}
+    {{ return(dqrun._query('select ' ~ sums | join(', ') ~ ' from ' ~ rows)[0].values() | list) }}
+{% endmacro %}
+
+{#- What tells rows apart: the key, or else every column. A time within a gate's own build, such as a loaded_at, is
+    left out, because the next build would have another. -#}
+{% macro _identity_of(scope) %}
+    {% if scope.key or scope.batch.kind != 'GATE' %}{{ return(scope.key or scope.columns) }}{% endif %}
+    {% set skew = modules.datetime.timedelta(minutes=1) %}
+    {% set during_build = ' between ' ~ dqrun._timestamp(run_started_at.replace(tzinfo=none) - skew)
+        ~ ' and ' ~ dqrun._timestamp(dqrun._now() + skew) %}
+    {% set columns = [] %}
+    {% for column in scope.columns %}
+        {% set steady = 'case when ' ~ column.value ~ during_build ~ " then 'now' else " ~ column.text ~ ' end' %}
+        {% do columns.append(dict(column, text=steady) if column.kind == 'timestamp' else column) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+{% macro _columns_read_by(rule) %}
+    {% set is_own_check = not dqrun.get('_about_' ~ rule.check_name) %}
+    {% set sql = [rule.filter, rule.test if is_own_check, rule.check_value if rule.about.sql_cells] | select | join(' ') %}
+    {% if rule.check_name == 'same_as' or modules.re.search('(?i)\\bcolumns\\s*[(]|_dq_rows(?![.]\\S*\\w)', sql) %}
+        {{ return(rule.scope.columns) }}
+    {% endif %}
+    {{ return(rule.columns + rule.groups + dqrun._columns_named_in(sql, rule.scope.columns)) }}
+{% endmacro %}
+
+{#- Whether very different data could give a table check this same result: false, NULL, or "missing there". -#}
+{% macro _hides_its_cause(rule) %}
+    {% set actual = rule.get('actual_value') %}
+    {{ return(rule.check_name in ('aggregate', 'same_as') or rule.null_policy == 'FAIL' or actual is none
+        or ': NULL' in actual) }}
+{% endmacro %}
+
+{#- The from clause of the rows of a table check, or of its failing groups or findings. -#}
+{% macro _rows_behind(rule) %}
+    {% set named_by = (rule.columns or rule.scope.key) if rule.check_name == 'same_as' else rule.groups %}
+    {% if not named_by %}{{ return(dqrun._rows_in_scope(rule)) }}{% endif %}
+    {% set failing = "select coalesce(row_identifier, '') from " ~ dqrun._work_table(rule.scope.batch, 'findings')
+        ~ ' where failed = 1 and rule_id = ' ~ rule.id %}
+    {{ return(dqrun._rows_in_scope(rule, 'coalesce(' ~ dqrun._label_of(named_by) ~ ", '') in (" ~ failing ~ ')')) }}
+{% endmacro %}
