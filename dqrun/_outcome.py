@@ -81,6 +81,7 @@ class Batch:
     rejected_records: list[RejectedRecord]
     overrides: list[Override]
     next_commands: list[str]
+    superseded_batch_ids: list[str] = field(default_factory=list)
 
     @property
     def is_held(self) -> bool:

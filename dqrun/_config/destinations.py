@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from dqrun._config.feed import Section
 
-EventName = Literal["passed", "warning", "held", "override", "resumed", "abandon", "error", "overdue"]
+EventName = Literal["passed", "warning", "held", "override", "resumed", "abandon", "superseded", "error", "overdue"]
 
 
 def _as_lower_case_list(words: Any) -> Any:

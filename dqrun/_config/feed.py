@@ -1,6 +1,7 @@
 """A feed: where its files land, and where its rows go."""
 
 import re
+from fnmatch import fnmatch
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
@@ -9,6 +10,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from dqrun._config.layout import FileLayout
 
 _TABLE_NAME = re.compile(r"[a-z_][a-z0-9_]{0,51}")
+# 202401, 2024-01-31 with or without a time, or 31.01.2024 and 01312024.
+_DATE = re.compile(
+    r"(?<!\d)(?:(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])(?:[-_.]?[0-3]\d(?:\d\d){0,3})?"
+    r"|(?:[0-3]\d[-_.]?){2}(?:19|20)\d\d)(?!\d)"
+)
 
 
 def _as_names(names: Any) -> Any:
@@ -88,6 +94,11 @@ class Feed(FileLayout):
         if self.publish.mode == "merge" and not self.key:
             raise ValueError("publish.mode merge needs a key; add `key:` with the column that identifies a row")
         return self
+
+    def is_dated(self, file_name: str) -> bool:
+        """Whether the name has a date where `files` has a wildcard. Only such a name stands for one delivery."""
+        pattern = PurePath(self.files or "").name
+        return fnmatch(file_name, pattern) and any(date not in pattern for date in _DATE.findall(file_name))
 
     def for_macros(self) -> dict[str, Any]:
         return {

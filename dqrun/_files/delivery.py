@@ -15,7 +15,7 @@ from dqrun._files.control import ControlField, control_fields
 from dqrun._files.faults import FileFault
 from dqrun._files.formats import read_batches
 from dqrun._files.records import REJECT_SCHEMA, Batches
-from dqrun._files.source import Source, open_file
+from dqrun._files.source import Source, last_change, open_file
 from dqrun._files.trailer import Trailer
 from dqrun._files.typed_rows import TypedBatch, row_schema, type_rows
 
@@ -53,10 +53,14 @@ def read_delivery(
     trailer = Trailer(layout)
     try:
         with open_file(path) as file:
+            before = last_change(path)
             source = Source(path, file, on_progress)
             batches = _in_parallel(read_batches(source, layout, trailer), layout)
             received, rejected, fault = _spool(batches, layout, rows_file, rejects_file)
             content_hash = source.finish()
+        # An upload that has the file open goes on writing to it, wherever it is moved.
+        if last_change(path) != before:
+            fault = "The file changed while it was being read. Have it sent again, or run it again once it is whole."
         if fault := fault or trailer.fault:
             rejected = received
             _spool(iter(()), layout, rows_file, rejects_file)

@@ -27,6 +27,12 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def last_change(path: Path) -> tuple[int, int, int]:
+    """Differs after any write, also one that keeps the size and sets the modification time back."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 class Source:
     """One pass over an open file."""
 

@@ -100,6 +100,7 @@ def _headline(event: Event, batch: Batch, step: str | None, has_warnings: bool) 
         "OVERRIDE": ("override", "has an override"),
         "PUBLISHED": ("resumed", "was resumed and is published"),
         "ABANDONED": ("abandon", "was abandoned"),
+        "SUPERSEDED": ("superseded", "was superseded, and is not published"),
         "ERROR": ("error", "ended in an error"),
     }
     if event.state in fixed:
@@ -114,7 +115,7 @@ def _why(event: Event, batch: Batch, values: bool) -> list[str]:
         ids = [str(each.rule_id) for each in batch.overrides if (each.at, each.reason) == (event.at, reason)]
         deed = "abandoned it" if event.state == "ABANDONED" else f"overrode rule {', '.join(ids)}"
         return [f"{_short(event.by)} {deed}" + (f": {_short(reason, 500)}" if values else ".")]
-    if values or not reason or _REASON_WITHOUT_VALUES.fullmatch(reason):
+    if values or not reason or event.state in ("SUPERSEDED", "PUBLISHED") or _REASON_WITHOUT_VALUES.fullmatch(reason):
         return _lines(reason)
     return ["The reason is left out, as it may quote values."]
 

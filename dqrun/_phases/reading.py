@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+from dqrun._errors import DqrunError
 from dqrun._outcome import (
     CLOSED_STATES,
     Batch,
@@ -16,7 +17,9 @@ from dqrun._outcome import (
     RuleResult,
     WaitingFile,
 )
+from dqrun._phases.feeds.feed_batch import FeedBatch, failed_try
 from dqrun._phases.feeds.turns import Turns
+from dqrun._phases.feeds.validated_file import collision_of
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
 
@@ -28,17 +31,38 @@ def read_status(workspace: Workspace, data_source: str | None, limit: int) -> Ou
     records = workspace.warehouse.call("_recent_batches", limit=limit, data_source=data_source)
     has_ledger = workspace.warehouse.call("_stored_format") is not None
     waiting = []
+    errors = [
+        f"Batch {record['batch_id']} ({record['file_name'] or record['table_name']}): {error}"
+        for record in records
+        if (error := _standing_error(workspace, record))
+    ]
     for feed in workspace.settings.feeds.values():
         if data_source and data_source.lower() != feed.data_source.lower():
             continue
         turns = Turns(workspace, feed, has_ledger)
-        arrivals = turns.arrivals()
+        try:
+            arrivals = turns.arrivals()
+        except DqrunError as unreadable:
+            errors.append(str(unreadable))
+            continue
         open_batches = turns.open_batches() if arrivals else []
         for arrival in arrivals:
-            wait = turns.wait_of(arrival, open_batches)
-            waiting.append(wait.file if wait else WaitingFile(feed.name, arrival.name, "it is ready for the next run"))
+            if wait := turns.wait_of(arrival, open_batches):
+                waiting.append(wait.file)
+                errors += [f"{arrival.name} waits: {wait.file.reason}. {wait.remedy}"] if wait.remedy else []
+            else:
+                failed = failed_try(workspace, arrival, open_batches)
+                reason = f"batch {failed.batch['batch_id']} met an error in it" if failed else None
+                waiting.append(WaitingFile(feed.name, arrival.name, reason or "it is ready for the next run"))
     batches = describe(workspace, records, sample_rows=0)
-    return Outcome(batches, waiting, exit_status=int(any(batch.is_held for batch in batches)))
+    return Outcome(batches, waiting, errors, 1 if any(batch.is_held for batch in batches) else 2 if errors else 0)
+
+
+def _standing_error(workspace: Workspace, record: Record) -> str | None:
+    """Why an open batch that is not held will not go on without a person."""
+    if record["progress"] == "PUBLISHED" and record["kind"] == "FEED":
+        return collision_of(workspace, record, FeedBatch.stored(workspace, record).plan)
+    return record["reason"] if record["state"] == "ERROR" and record["progress"] != "DONE" else None
 
 
 def read_batch(workspace: Workspace, batch_id: str, sample_rows: int = SAMPLE_ROWS) -> Outcome:
@@ -73,6 +97,7 @@ def describe(workspace: Workspace, records: list[Record], sample_rows: int) -> l
         rules = [_rule(s, failing_by_rule[batch_id, s["step"], s["rule_id"]]) for s in summaries[batch_id,]]
         carried = {summary["carried_override_id"] for summary in summaries[batch_id,]}
         has_rejects = sample_rows and record["rows_rejected"]
+        may_supersede = record["kind"] == "FEED" and record["state"] == "PUBLISHED" and record["reason"]
         batches.append(
             Batch(
                 **{name: record[name] for name in _AS_STORED},
@@ -85,6 +110,7 @@ def describe(workspace: Workspace, records: list[Record], sample_rows: int) -> l
                 ],
                 overrides=[_override(o) for o in overrides if o["batch_id"] == batch_id or o["override_id"] in carried],
                 next_commands=_next_commands(workspace, record, rules),
+                superseded_batch_ids=call("_superseded_by", batch_id=batch_id) if may_supersede else [],
             )
         )
     return batches

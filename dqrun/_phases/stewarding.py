@@ -56,6 +56,8 @@ def _require_resumable(workspace: Workspace, batch: Record) -> None:
     name, state = f"Batch {batch['batch_id']}", batch["state"]
     if batch["progress"] == "DONE" and state != "PUBLISHED":
         raise DqrunError(f"{name} is {state}, which is final, so it cannot be resumed. {batch['reason'] or ''}".strip())
+    if state == "ERROR" and batch["abandon_only"]:
+        raise DqrunError(f"{name} would end in the same error, so it cannot be resumed. {batch['reason']}")
     if batch["kind"] == "GATE" and state != "PUBLISHED":
         build = workspace.command("dbt", "build", "--select", f"{batch['model_name']}+")
         raise DqrunError(f"{name} is a dbt model's, and goes on with its next build: {build}")

@@ -1,31 +1,51 @@
-{#- Rows, quarantine and the PUBLISHED state commit together. -#}
-{% macro _publish_feed(batch, feed, cells, options) %}
+{#- Rows, quarantine and the PUBLISHED state commit together. `run_again` is the command that takes the archived file
+    through a new batch. -#}
+{% macro _publish_feed(batch, feed, cells, options, run_again) %}
     {% do dqrun._judge_new_file_again(batch, feed, cells, options) %}
-    {% set hold = dqrun._hold(batch, 'POST_STAGE') %}
+    {% set placed = dqrun._with_plans([batch])[0] %}
+    {% set ahead = dqrun._published_ahead_of(placed) %}
+    {% set hold = dqrun._hold(batch, 'POST_STAGE') or dqrun._hold_if_out_of_date(placed, ahead, run_again) %}
     {% if hold %}
         {% do dqrun._advance(batch, hold) %}
         {{ return(none) }}
     {% endif %}
 
     {% set has_drop_rules = dqrun._has_drop_rules(cells) %}
-    {% set accepted = dqrun._accepted_rows(batch, has_drop_rules) %}
-    {% set published = dqrun._count(accepted) %}
-    {% set dropped = dqrun._count(dqrun._dropped_rows(batch)) if has_drop_rules else 0 %}
-    {% do dqrun._require_all_rows(batch, published + dropped) %}
-
     {% set columns = dqrun._feed_columns(feed) %}
     {% set key = dqrun._named_columns(columns, feed.key, 'key') %}
-    {% set key_fault = dqrun._merge_key_fault(accepted, key) if feed.mode == 'merge' else none %}
+    {% set key_fault = dqrun._merge_key_fault(dqrun._accepted_rows(batch, has_drop_rules), key)
+        if feed.mode == 'merge' else none %}
     {% if key_fault %}{% do dqrun._fail(key_fault) %}{% endif %}
 
     {% set relation = dqrun._target_table(feed.table) %}
     {% if not dqrun._require_fitting_table(feed) %}{% do dqrun._ensure_schema(relation) %}{% endif %}
     {% do dqrun._ensure_table(relation, {'columns': dict(feed.columns, _dq_batch_id='text', _dq_line='integer')}) %}
+
+    {% set outdated = dqrun._flag_outdated_rows(placed, ahead, columns, has_drop_rules) %}
+    {% set is_flagged = has_drop_rules or outdated > 0 %}
+    {% set accepted = dqrun._accepted_rows(batch, is_flagged) %}
+    {% set published = dqrun._count(accepted) %}
+    {% set dropped = dqrun._count(dqrun._dropped_rows(batch)) if is_flagged else 0 %}
+    {% do dqrun._require_all_rows(batch, published + dropped) %}
+
     {% set names = columns | map(attribute='sql') | list %}
     {% do dqrun._write_batch_rows(relation, batch, dict(zip(names, names)), accepted, feed.mode, key | map(attribute='sql') | list) %}
-    {% if has_drop_rules %}{% do dqrun._quarantine(batch, dqrun._columns_of(dqrun._work_table(batch, 'stage'))) %}{% endif %}
-    {% do dqrun._supersede(batch, feed.mode) %}
-    {% do dqrun._advance(batch, {'state': 'PUBLISHED', 'progress': 'PUBLISHED', 'reason': none, 'rows_published': published, 'rows_quarantined': dropped}) %}
+    {% if is_flagged %}{% do dqrun._quarantine(batch, dqrun._columns_of(dqrun._work_table(batch, 'stage'))) %}{% endif %}
+    {% set reason = dqrun._word_side_effects(outdated, dqrun._supersede_files(placed)) %}
+    {% do dqrun._advance(batch, {
+        'state': 'PUBLISHED', 'progress': 'PUBLISHED', 'reason': reason,
+        'rows_published': published, 'rows_quarantined': dropped,
+    }) %}
+{% endmacro %}
+
+{% macro _word_side_effects(outdated, superseded) %}
+    {% set sentences = [outdated ~ ' row(s) are quarantined as outdated: a later file has published their keys.']
+        if outdated else [] %}
+    {% for earlier in superseded %}
+        {% do sentences.append('It supersedes batch ' ~ earlier.batch_id ~ ' (' ~ earlier.file_name
+            ~ '), which is closed unpublished.') %}
+    {% endfor %}
+    {{ return(sentences | join(' ') or none) }}
 {% endmacro %}
 
 {% macro _has_drop_rules(cells) %}{{ return('DROP' in cells | map(attribute='rule_type_code') | map('upper')) }}{% endmacro %}
@@ -44,12 +64,12 @@
 {% endmacro %}
 
 {#- The select of a published batch's rows in file order, for the validated file. -#}
-{% macro _validated_rows(batch, feed, cells) %}
+{% macro _validated_rows(batch, feed) %}
     {{ return('select ' ~ dqrun._feed_columns(feed)[:-1] | map(attribute='sql') | join(', ') ~ ' from '
-        ~ dqrun._accepted_rows(batch, dqrun._has_drop_rules(cells)) ~ ' order by _dq_line') }}
+        ~ dqrun._accepted_rows(batch, batch.rows_quarantined > 0) ~ ' order by _dq_line') }}
 {% endmacro %}
 
 {% macro _published_after(batch) %}
-    {{ return(dqrun._query('select batch_id, file_name from ' ~ dqrun._ledger('batch') ~ " where progress = 'PUBLISHED' and feed_name = "
+    {{ return(dqrun._query('select * from ' ~ dqrun._ledger('batch') ~ " where progress = 'PUBLISHED' and feed_name = "
         ~ dqrun.literal(batch.feed_name) ~ ' and recorded_at > ' ~ dqrun._timestamp(batch.recorded_at))) }}
 {% endmacro %}

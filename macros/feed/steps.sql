@@ -36,10 +36,12 @@
     }}) }}
 {% endmacro %}
 
-{% macro _open_feed_batch(feed, fields, plan) %}
+{#- `retried` is a batch in ERROR with the same bytes, which the new one takes over from. -#}
+{% macro _open_feed_batch(feed, fields, plan, retried=none) %}
     {% set batch = dqrun._new_feed_batch(feed, fields) %}
     {% do dqrun._ensure_partition(dqrun._ledger('result'), dqrun._partition_of(batch)) %}
-    {% do dqrun._record_plan(batch, plan) %}
+    {% do dqrun._record_plan(batch, dict(plan, sent_at=dqrun._sent_at(batch, plan, retried))) %}
+    {% if retried %}{% do dqrun._close_batch(retried, 'ERROR', retried.reason) %}{% endif %}
     {% do dqrun._advance(batch, {'progress': 'OPENED'}) %}
     {{ return(batch) }}
 {% endmacro %}
@@ -110,6 +112,14 @@
 
 {% macro _finish_feed_batch(batch, state, reason) %}
     {% do dqrun._close_batch(batch, state, reason) %}
+    {% do dqrun._commit() %}
+{% endmacro %}
+
+{#- For a fault in the batch's own rules or data. It stays open: the next delivery may overwrite its file in the
+    landing folder, and then the archive has the only copy. -#}
+{% macro _fail_feed_batch(batch, reason) %}
+    {% do dqrun._record_batch(batch, {'state': 'ERROR', 'reason': reason, 'abandon_only': true}) %}
+    {% do dqrun._drop_work_tables(batch) %}
     {% do dqrun._commit() %}
 {% endmacro %}
 

@@ -76,6 +76,7 @@
     {% set same_batch = 'select 1 from ' ~ dqrun._ledger('batch') ~ ' as earlier where earlier.batch_id = recent.batch_id and earlier.event_number < recent.event_number' %}
     select batch_id, event_number from recent
     where state in ('HELD_PRE_STAGE', 'HELD_POST_STAGE', 'PASSED', 'FAILED', 'ABANDONED')
+        or (state = 'SUPERSEDED' and kind = 'FEED')
     union all
     {#- A step let the batch through. A resume or a retry records the same progress again. #}
     select batch_id, event_number from recent
@@ -84,7 +85,7 @@
     select batch_id, event_number from recent
     where state = 'PUBLISHED' and progress = 'PUBLISHED' and exists ({{ same_batch }} and earlier.state like 'HELD%')
     union all
-    {#- A file that ends in an error goes back to landing, and ends the same way on every run until it is put right.
+    {#- A file that ends in an error may end the same way when it is tried again, as may a model on every build.
         Looking further back than `since` keeps the oldest repeat in the window from passing for the first. #}
     select batch_id, event_number
     from (
@@ -101,6 +102,12 @@
         ) as endings
     ) as in_turn
     where state = 'ERROR' and (ending_before is null or ending_before <> ending)
+        {#- A batch in ERROR is recorded once more when a new one takes its file over. #}
+        and not exists (
+            select 1 from {{ dqrun._ledger('batch') }} as earlier
+            where earlier.batch_id = in_turn.batch_id and earlier.event_number < in_turn.event_number
+                and earlier.state = 'ERROR' and earlier.abandon_only
+        )
 {% endmacro %}
 
 {#- A row for each column without any value, which in an empty table is every column. -#}

@@ -17,4 +17,9 @@
     {% endfor %}
     {% do log(lines | join('\n') or 'No batches yet.', info=true) %}
     {% if held %}{% do dqrun._stop('Held: ' ~ held | map(attribute='batch_id') | join(', ') ~ '. The log above says what to do next.') %}{% endif %}
+    {% set stuck = batches | selectattr('state', 'eq', 'ERROR') | rejectattr('progress', 'eq', 'DONE') | list %}
+    {% if stuck %}
+        {% do dqrun._stop('In ERROR: ' ~ stuck | map(attribute='batch_id') | join(', ')
+            ~ '. `dqrun status` says what to do next.') %}
+    {% endif %}
 {% endmacro %}

@@ -1,6 +1,11 @@
 """A small feed for the tests of this folder: a negative amount holds a batch, and a missing one is quarantined."""
 
+import errno
+from unittest.mock import patch
+
 from support.project import rule
+
+from dqrun._warehouse.warehouse import Warehouse
 
 RULES = (
     rule("layout", step="PRE_STAGE"),
@@ -14,11 +19,23 @@ def set_up(project, rules=RULES, settings=None, **feed):
     project.rules(*rules, source="orders")
     layout = {"files": "landing/*.csv", "columns": {"id": "integer", "amount": "integer"}, "key": "id"}
     project.settings(feeds={"orders": layout | feed}, **(settings or {}))
+    (project.path / "landing").mkdir(exist_ok=True)
     return project
 
 
 def deliver(project, name, *records):
     return project.write(f"landing/{name}", "".join(f"{line}\n" for line in ("id,amount", *records)))
+
+
+def full_disk(is_full):
+    """Emulated: within the `with`, a bulk load fails whenever is_full() says so."""
+
+    def load(*arguments, real=Warehouse.load):
+        if is_full():
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real(*arguments)
+
+    return patch.object(Warehouse, "load", load)
 
 
 def published(project):

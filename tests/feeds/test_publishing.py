@@ -42,7 +42,7 @@ def test_replace_keeps_views_and_supersedes_what_is_held(project):
 
 
 def test_a_run_that_holds_a_batch_and_then_supersedes_it_still_says_so(duckdb_project):
-    project = set_up(duckdb_project, publish={"mode": "merge"})
+    project = set_up(duckdb_project, publish={"mode": "replace"})
     deliver(project, "1.csv", "1,-1")
     deliver(project, "2.csv", "2,20")
     assert (project.dqrun("run").status, states(project)) == (1, [("1.csv", "SUPERSEDED"), ("2.csv", "PUBLISHED")])

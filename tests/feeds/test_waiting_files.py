@@ -39,16 +39,20 @@ def test_half_uploaded_and_unpaired_files_are_left_alone_and_shown(duckdb_projec
 
 def test_on_hold_block_keeps_later_files_waiting_but_lets_a_correction_in(duckdb_project):
     project = set_up(duckdb_project, on_hold="block")
-    deliver(project, "1.csv", "1,-1")
-    deliver(project, "2.csv", "2,20")
+    first, fixed = "20240101.csv", "payments.csv"
+    deliver(project, first, "1,-1")
+    deliver(project, fixed, "2,-2")
     for _ in range(2):
         blocked = project.dqrun("run", "--json")
-        assert (blocked.status, blocked.batch["file_name"], landing(project)) == (1, "1.csv", ["2.csv"])
+        assert (blocked.status, blocked.batch["file_name"], landing(project)) == (1, first, [fixed])
     assert blocked.batch["batch_id"] in blocked.json["waiting"][0]["reason"]
 
-    deliver(project, "1.csv", "1,10")
-    assert project.dqrun("run").status == 0
-    assert states(project) == [("1.csv", "SUPERSEDED"), ("1.csv", "PUBLISHED"), ("2.csv", "PUBLISHED")]
+    deliver(project, first, "1,10")
+    project.dqrun("run")
+    # Other bytes under a fixed name are no correction.
+    deliver(project, fixed, "3,30")
+    assert (project.dqrun("run").status, landing(project)) == (1, [fixed])
+    assert states(project) == [(first, "SUPERSEDED"), (first, "PUBLISHED"), (fixed, "HELD_POST_STAGE")]
 
 
 def test_on_hold_block_also_waits_for_a_file_that_is_unpaired_or_in_error(duckdb_project):

@@ -93,7 +93,7 @@ def test_what_every_run_meets_again_is_told_once_until_it_has_gone(people, hook)
     project.write("landing/blank.csv", "id,name\n2,b\n")
     project.write("landing/blank.ctl", "Rows,Other\n,1\n")
     assert [project.dqrun("run").status, project.dqrun("run", "people").status] == [2, 2]
-    assert project.sql("select state from main_dq.data_quality_batch") == [("ERROR",), ("ERROR",)]
+    assert project.sql("select state from main_dq.data_quality_batch") == [("ERROR",)]
     overdue = "test: the control file of late.csv is overdue"
     assert hook.titles() == ["test: blank.csv ended in an error", overdue]
 
@@ -106,6 +106,17 @@ def test_what_every_run_meets_again_is_told_once_until_it_has_gone(people, hook)
     project.write("landing/blank.ctl", "Rows,Other\n,1\n")
     project.dqrun("run")
     assert hook.titles() == ["test: blank.csv ended in an error", overdue]
+
+
+def test_a_file_that_is_superseded_is_told(people, hook):
+    project = people(notify=[hook.entry(events="superseded", values=False)])
+    project.rules(rule("not_null", "name"))
+    for record in ("1,", "1,a"):
+        project.write("landing/20240101.csv", f"id,name\n{record}\n")
+        later = project.dqrun("run", "--json").batch["batch_id"]
+    [(title, text)] = hook.take()
+    assert title == "test: 20240101.csv was superseded, and is not published"
+    assert f"Batch {later} was published after it, and is the same file, sent again." in text
 
 
 def test_a_wrong_rule_is_told_once_though_it_made_no_batch_and_is_tried_again(people, hook):
@@ -124,6 +135,7 @@ def test_a_wrong_rule_is_told_once_though_it_made_no_batch_and_is_tried_again(pe
 
 def test_a_warehouse_that_cannot_be_opened_is_told_once_for_each_outage(people, hook):
     project = people(notify=[hook.entry()])
+    (project.path / "landing").mkdir()
     project.rules(rule("not_null", "name"))
     for runs in (2, 1):
         project.warehouse.empty()

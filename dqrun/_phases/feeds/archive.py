@@ -4,9 +4,9 @@ import errno
 import filecmp
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
+from dqrun._files.source import last_change
 from dqrun._phases.feeds.landing import Arrival
 
 
@@ -19,7 +19,7 @@ def claim(arrival: Arrival, kept: Arrival, move: bool) -> None:
     for source, target in zip(arrival.paths, kept.paths, strict=True):
         if not target.exists():
             (_move if move else _copy)(source, target)
-        elif move and source.exists() and filecmp.cmp(source, target, shallow=False):
+        elif move and is_copy(source, target):
             source.unlink()  # A move between disks that was cut short.
 
 
@@ -29,15 +29,17 @@ def can_put_back(arrival: Arrival, kept: Arrival, move: bool) -> bool:
     return bool(held) and not (move and any(source.exists() for source, _ in held))
 
 
-def put_back(arrival: Arrival, kept: Arrival, move: bool) -> None:
+def put_back(arrival: Arrival, kept: Arrival) -> None:
+    """As copies: the next delivery of their names may overwrite them."""
     for source, target in reversed(_held(arrival, kept)):
-        if move:
-            source.parent.mkdir(parents=True, exist_ok=True)
-            _move(target, source)
-        else:
-            target.unlink()
-    with suppress(OSError):
-        kept.data.parent.rmdir()
+        source.parent.mkdir(parents=True, exist_ok=True)
+        _copy(target, source)
+
+
+def is_copy(path: Path, kept: Path) -> bool:
+    # filecmp remembers its answers by size and time, which a corrected file may share.
+    filecmp.clear_cache()
+    return path.is_file() and kept.is_file() and filecmp.cmp(path, kept, shallow=False)
 
 
 def _held(arrival: Arrival, kept: Arrival) -> list[tuple[Path, Path]]:
@@ -59,7 +61,14 @@ def _move(source: Path, target: Path) -> None:
 
 def _copy(source: Path, target: Path) -> None:
     partial = target.with_name(".copying")
-    shutil.copy2(source, partial)
-    with partial.open("rb") as file:
-        os.fsync(file.fileno())
+    partial.unlink(missing_ok=True)  # One that a crash left may be read-only.
+    before = last_change(source)
+    with source.open("rb") as original, partial.open("wb") as copy:
+        shutil.copyfileobj(original, copy)
+        copy.flush()
+        os.fsync(copy.fileno())  # Windows allows this only on a handle that can write.
+    if last_change(source) != before:
+        partial.unlink()
+        raise OSError(f"{source} changed while it was being copied")
+    shutil.copystat(source, partial)
     partial.replace(target)

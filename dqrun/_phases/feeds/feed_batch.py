@@ -1,6 +1,5 @@
 """Taking one file from wherever its batch stands to publication, or to a hold."""
 
-import filecmp
 import shutil
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 from dqrun import _files
 from dqrun._errors import DqrunError, SqlError, Unavailable
 from dqrun._phases.feeds import archive
-from dqrun._phases.feeds.landing import Arrival
+from dqrun._phases.feeds.landing import Arrival, as_text
 from dqrun._phases.feeds.plan import Plan
 from dqrun._phases.feeds.validated_file import write_validated_file
 from dqrun._phases.judging import judge_table
@@ -40,9 +39,14 @@ class FeedBatch:
             plan = replace(plan, feed=plan.feed.model_copy(update={"publish": current.publish}))
         return cls(workspace, batch, plan)
 
+    @property
+    def has_failed(self) -> bool:
+        """It met a fault in its rules or data. It is open for its archived file's sake, and has no stage table."""
+        return bool(self.batch["state"] == "ERROR" and self.batch["abandon_only"])
+
     def go_on(self) -> None:
         """Do the remaining steps. One that fails leaves the batch where the next run can take it up, unless the fault
-        lies in the batch's own rules or data: then it ends in ERROR, and its file goes back for a new batch."""
+        lies in the batch's own rules or data: then it is left in ERROR, and its file goes back for a new batch."""
         steps = {
             "OPENED": self._claim,
             "CLAIMED": self._judge_file,
@@ -78,10 +82,12 @@ class FeedBatch:
                 "abandon the batch and deliver the corrected file anew."
             )
 
+    def came_from(self, arrival: Arrival) -> bool:
+        return self.plan.arrival(self.workspace.root).data == arrival.data
+
     def is_delivery_of(self, arrival: Arrival) -> bool:
         return self.plan.arrival(self.workspace.root) == arrival and all(
-            kept.is_file() and filecmp.cmp(given, kept, shallow=False)
-            for given, kept in zip(arrival.paths, self.kept.paths, strict=True)
+            map(archive.is_copy, arrival.paths, self.kept.paths)
         )
 
     def options(self) -> Record:
@@ -94,7 +100,12 @@ class FeedBatch:
         if self._delivery is None:
             self.require_reviewed_file()
         with self._spools:
-            rows = (self._delivery or self._read(batch)).rows()
+            delivery = self._delivery or self._read(batch)
+            if delivery.content_hash != self.batch["file_hash"]:
+                raise Unavailable(
+                    f"{self.workspace.shown(self.kept.data)} changed while it was being read. Restore it."
+                )
+            rows = delivery.rows()
             self.workspace.progress(f"Staging {self.kept.data.name}")
             self.warehouse.load(
                 self.warehouse.call("_table_to_load", batch=batch, purpose="stage", feed=self.feed), rows
@@ -159,25 +170,50 @@ class FeedBatch:
     def _publish(self) -> None:
         self.workspace.progress(f"Publishing {self.kept.data.name}")
         self.warehouse.call(
-            "_publish_feed", batch=self.batch, feed=self.feed, cells=self.plan.cells, options=self.options()
+            "_publish_feed",
+            batch=self.batch,
+            feed=self.feed,
+            cells=self.plan.cells,
+            options=self.options(),
+            run_again=self._run_again(),
         )
+
+    def _run_again(self) -> str:
+        path = self.workspace.shown(self.kept.data) if not self.workspace.options.get("project_dir") else self.kept.data
+        return self.workspace.command("dqrun", "run", self.plan.feed.name, as_text(str(path)))
 
     def _finish(self) -> None:
         write_validated_file(self.workspace, self.batch, self.plan)
-        self.warehouse.call("_finish_feed_batch", batch=self.batch, state="PUBLISHED", reason=None)
+        self.warehouse.call("_finish_feed_batch", batch=self.batch, state="PUBLISHED", reason=self.batch["reason"])
 
     def _end_in_error(self, error: DqrunError) -> DqrunError:
         arrival = self.plan.arrival(self.workspace.root)
         message = str(error).replace(f"{self.kept.data.parent}/", "")
         goes_back = archive.can_put_back(arrival, self.kept, self.plan.move)
         if goes_back:
-            message += f"\n{self.workspace.shown(arrival.data)} is still there for the next run."
+            message += (
+                f"\n{self.workspace.shown(arrival.data)} is still there. It is tried again once it, its control file, "
+                "the rules or the feed change, or this batch is abandoned."
+            )
         elif self.kept.data.exists():
             message += f"\nThe file is kept as {self.workspace.shown(self.kept.data)}."
         # The failed step may have changed the batch in memory without committing it.
         self.batch.update(self.warehouse.call("_batch", batch_id=self.batch["batch_id"]))
-        self.warehouse.call("_finish_feed_batch", batch=self.batch, state="ERROR", reason=message)
-        # Only now: with the file back and its batch still open, a crash would let both be published.
-        if goes_back:
-            archive.put_back(arrival, self.kept, self.plan.move)
+        if self.batch["progress"] == "OPENED" and not self.kept.data.exists():
+            self.warehouse.call("_finish_feed_batch", batch=self.batch, state="ERROR", reason=message)
+        else:
+            self.warehouse.call("_fail_feed_batch", batch=self.batch, reason=message)
+        # Only now: with the file back and its batch still running, a crash would let both be published.
+        if goes_back and self.plan.move:
+            archive.put_back(arrival, self.kept)
         return DqrunError(message)
+
+
+def failed_try(workspace: Workspace, arrival: Arrival, open_batches: list[Record]) -> FeedBatch | None:
+    """The batch in which these very bytes, from this place, met a fault in the rules or the data."""
+    for batch in open_batches:
+        if batch["state"] == "ERROR" and batch["file_name"] == arrival.name:
+            tried = FeedBatch.stored(workspace, batch)
+            if tried.has_failed and tried.came_from(arrival) and archive.is_copy(arrival.data, tried.kept.data):
+                return tried
+    return None

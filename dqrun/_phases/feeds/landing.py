@@ -1,12 +1,15 @@
 """The files that wait in a feed's landing folder."""
 
 import glob
+import os
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 
 from dqrun._config.feed import Feed, fill_file_name
+from dqrun._errors import DqrunError
 from dqrun._outcome import WaitingFile
 from dqrun._phases.clock import utc_now
 
@@ -14,6 +17,11 @@ from dqrun._phases.clock import utc_now
 _UNFINISHED_SUFFIXES = (".tmp", ".part", ".partial", ".filepart", ".crdownload")
 # A longer settling time is left to the next run.
 _LONGEST_PAUSE_SECONDS = 3
+
+
+def as_text(path: str) -> str:
+    """As a warehouse can store it, whatever bytes the path has."""
+    return path.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -28,8 +36,7 @@ class Arrival:
 
     @property
     def name(self) -> str:
-        """As text that a warehouse can store, whatever bytes the name has."""
-        return self.data.name.encode(errors="replace").decode()
+        return as_text(self.data.name)
 
     def arrived_at(self) -> datetime:
         """In UTC. Not the modification time, which an upload may have set to the supplier's own."""
@@ -44,6 +51,7 @@ def arrivals(root: Path, feed: Feed, archive: str) -> list[Arrival]:
     """In name order. Control files and what dqrun itself wrote are left out, even when the feed's pattern matches."""
     if not feed.files:
         return []
+    _require_folder(root, feed.name, feed.files)
     paths = [root / match for match in glob.glob(feed.files, root_dir=root, recursive=True)]  # noqa: PTH207
     patterns = [feed.control.file] if feed.control and feed.control.file else []
     if feed.publish.file:
@@ -56,6 +64,18 @@ def arrivals(root: Path, feed: Feed, archive: str) -> list[Arrival]:
         for path in sorted(paths, key=lambda path: (path.name, path))
         if path.is_file() and not path.parent.resolve().is_relative_to(kept) and not any(map(path.match, others))
     ]
+
+
+def _require_folder(root: Path, feed_name: str, pattern: str) -> None:
+    """To a glob, a misspelt folder or a share that is not mounted is the same as an empty one."""
+    folder = Path(*takewhile(lambda part: not glob.has_magic(part), Path(pattern).parent.parts))
+    try:
+        os.scandir(root / folder).close()
+    except OSError as error:
+        raise DqrunError(
+            f"Feed {feed_name} cannot read its landing folder {folder}: {error.strerror}. "
+            "Create or mount it, or correct `files` in dqrun.yml."
+        ) from None
 
 
 def let_settle(found: list[Arrival], settle_seconds: float) -> None:

@@ -26,7 +26,8 @@ class Plan:
 
     def to_stored(self) -> Record:
         feed = self.feed.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-        return {"feed": feed, "cells": self.cells, "source": self.source, "move": self.move, "archive": self.archive}
+        paths = {"source": self.source, "move": self.move, "archive": self.archive}
+        return {"feed": feed, "cells": self.cells, "is_dated": self.feed.is_dated(Path(self.source).name)} | paths
 
     @property
     def post_stage_cells(self) -> list[Record]:

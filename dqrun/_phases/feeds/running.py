@@ -7,8 +7,8 @@ from dqrun._config.feed import Feed
 from dqrun._errors import DqrunError, Unavailable
 from dqrun._outcome import Outcome, WaitingFile
 from dqrun._phases.feeds import landing
-from dqrun._phases.feeds.feed_batch import FeedBatch
-from dqrun._phases.feeds.landing import Arrival
+from dqrun._phases.feeds.feed_batch import FeedBatch, failed_try
+from dqrun._phases.feeds.landing import Arrival, as_text
 from dqrun._phases.feeds.plan import Plan
 from dqrun._phases.feeds.turns import Turns, Wait
 from dqrun._phases.reading import outcome_of
@@ -85,18 +85,19 @@ class _Run:
         checked = workspace.warehouse.call(
             "_preflight_feed", feed=feed.for_macros(), tables=self.rule_tables, options=options
         )
+        turns = Turns(workspace, feed)
         if given:
             # Repeating a command that died must finish its batch, not add a second one.
             if not any(feed_batch.is_delivery_of(given) for feed_batch in self.recovered):
-                self._start(feed, given, checked, move=False)
+                self._start(feed, given, checked, turns.open_batches(), move=False)
             return
-        turns = Turns(workspace, feed)
         found = turns.arrivals()
         landing.let_settle(found, settings.settle_seconds)
         for arrival in found:
-            if wait := turns.wait_of(arrival, turns.open_batches()):
+            open_batches = turns.open_batches()
+            if wait := turns.wait_of(arrival, open_batches):
                 self._leave(feed, arrival, wait)
-            elif self._start(feed, arrival, checked, move=True)["state"] == "ERROR":
+            elif self._start(feed, arrival, checked, open_batches, move=True)["state"] == "ERROR":
                 turns.left.append(arrival)
 
     def complain(self, message: str, data_source: str, batch_id: str | None = None, is_overdue: bool = False) -> None:
@@ -120,14 +121,21 @@ class _Run:
             message = f"{self.workspace.shown(arrival.data)} was left where it is: {wait.file.reason}. {wait.remedy}"
             self.complain(message, feed.data_source, is_overdue=wait.file.overdue)
 
-    def _start(self, feed: Feed, arrival: Arrival, checked: Record, move: bool) -> Record:
+    def _start(self, feed: Feed, arrival: Arrival, checked: Record, open_batches: list[Record], move: bool) -> Record:
         workspace = self.workspace
         plan = Plan(feed, checked["cells"], workspace.shown(arrival.data), move, workspace.settings.archive)
+        failed = failed_try(workspace, arrival, open_batches)
+        if failed and failed.is_delivery_of(arrival) and failed.plan.to_stored() == plan.to_stored():
+            # Nothing has changed, so a new batch would end the same way.
+            self.batch_ids.append(failed.batch["batch_id"])
+            self._complain_of(failed.batch, failed.batch["reason"])
+            return failed.batch
         batch = workspace.warehouse.call(
             "_open_feed_batch",
             feed=feed.for_macros(),
-            fields=checked["fields"] | {"file_name": arrival.name},
+            fields=checked["fields"] | {"file_name": arrival.name, "file_path": as_text(plan.source)},
             plan=plan.to_stored(),
+            retried=failed.batch if failed else None,
         )
         self._go_on(FeedBatch(workspace, batch, plan))
         return batch

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from dqrun._config.feed import Feed
 from dqrun._outcome import WaitingFile
-from dqrun._phases.feeds import landing
+from dqrun._phases.feeds import archive, landing
+from dqrun._phases.feeds.feed_batch import FeedBatch
 from dqrun._phases.feeds.landing import Arrival
 from dqrun._phases.workspace import Workspace
 from dqrun._warehouse.warehouse import Record
@@ -55,10 +56,13 @@ class Turns:
 
     def _for_batch(self, arrival: Arrival, batches: list[Record]) -> Wait | None:
         unpublished = [batch for batch in batches if batch["state"] != "PUBLISHED"]
-        own = [batch for batch in unpublished if batch["file_name"] == arrival.name]
-        # A batch that has not finished claiming this file still owns it. Any other delivery of its name may pass.
-        blockers = [batch for batch in own if batch["progress"] == "OPENED"]
-        if self.feed.on_hold == "block" and unpublished and unpublished[0] not in own:
+        # A batch that has not finished claiming this file still owns it.
+        blockers = [
+            batch
+            for batch in unpublished
+            if batch["progress"] == "OPENED" and not batch["abandon_only"] and self._is_from(batch, arrival)
+        ]
+        if self.feed.on_hold == "block" and unpublished and not self._is_sent_again(unpublished[0], arrival):
             blockers.append(unpublished[0])
         if not blockers:
             return None
@@ -66,6 +70,16 @@ class Turns:
         remedy = f"See why: {self.workspace.command('dqrun', 'show', batch['batch_id'])}"
         file = self._file(arrival, f"batch {batch['batch_id']} must be resumed or abandoned first")
         return Wait(file, remedy if batch["state"] == "ERROR" else None, batch)
+
+    def _is_from(self, batch: Record, arrival: Arrival) -> bool:
+        return batch["file_name"] == arrival.name and FeedBatch.stored(self.workspace, batch).came_from(arrival)
+
+    def _is_sent_again(self, batch: Record, arrival: Arrival) -> bool:
+        """Under a fixed name, other bytes may be the next day's file."""
+        return self._is_from(batch, arrival) and (
+            self.feed.is_dated(arrival.name)
+            or archive.is_copy(arrival.data, FeedBatch.stored(self.workspace, batch).kept.data)
+        )
 
     def _for_file(self, arrival: Arrival) -> Wait | None:
         if self.feed.on_hold == "block" and self.left:

@@ -4,7 +4,13 @@
 
 {% macro dq_check_new_file(column, rule) %}
     {% set batch = rule.scope.batch %}
-    {% set same = {'name': 'file_name = ' ~ dqrun.literal(batch.file_name), 'content': 'file_hash = ' ~ dqrun.literal(batch.file_hash)} %}
+    {#- Two feeds of one table may well use the same names, but the same bytes would be the same rows twice. -#}
+    {% set of_feed = 'feed_name = ' ~ dqrun.literal(batch.feed_name) %}
+    {% set same = {
+        'name': of_feed ~ ' and file_name = ' ~ dqrun.literal(batch.file_name),
+        'content': '(' ~ of_feed ~ ' or relation_name = ' ~ dqrun.literal(batch.relation_name) ~ ')'
+            ~ ' and file_hash = ' ~ dqrun.literal(batch.file_hash),
+    } %}
     {% set only = dqrun._choice(rule, same | list) %}
     {% do rule.update(expected='no published file with the same ' ~ (only or 'name or content')) %}
     {% set sql -%}
@@ -12,7 +18,7 @@ select 1 - least(earlier, 1) as pass_count, least(earlier, 1) as fail_count, {{ 
 from (
     select count(distinct batch_id) as earlier
     from {{ dqrun._ledger('batch') }}
-    where state = 'PUBLISHED' and feed_name = {{ dqrun.literal(batch.feed_name) }} and not {{ dqrun._of_batch(batch) }}
+    where state = 'PUBLISHED' and not {{ dqrun._of_batch(batch) }}
         and ({{ same[only] if only else same.values() | join(' or ') }})
 ) as published
     {%- endset %}
