@@ -2,22 +2,27 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable
 PYTEST := $(BIN)/pytest --quiet
-# These start dbt many times. They run under test-slow, to keep `make test` short.
-LONG_TESTS := tests/examples tests/gates/test_dbt_commands.py tests/gates/test_rule_seeds.py tests/checks/test_large_tables.py
+# What must pass on every version of dbt: the known answers, the gates and the row checks' oracle.
+ON_EVERY_DBT := tests/examples tests/gates tests/checks/test_row_checks.py
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test test-slow test-browser test-opensearch test-spark lint bench
+.PHONY: demo test test-slow test-dbt-1.12 test-dbt-2 test-browser test-opensearch test-spark lint bench
 
 demo: .venv/.dev
 	rm -rf demo
 	PATH="$(BIN):$$PATH" bash examples/demo.sh demo
 
 test: .venv/.dev
-	$(PYTEST) --numprocesses 2 --dist loadscope $(addprefix --ignore=,$(LONG_TESTS))
+	$(PYTEST) --numprocesses 2 --dist loadscope -m 'not slow'
 
 test-slow: .venv/.dev
-	$(PYTEST) --numprocesses 2 --dist loadscope $(LONG_TESTS)
-	$(PYTEST) --numprocesses 2 tests/slow
+	$(PYTEST) --numprocesses 2 --dist worksteal -m slow
+
+test-dbt-1.12: .venv/dbt-1.12/.done
+	.venv/dbt-1.12/bin/pytest --quiet --numprocesses 2 --dist worksteal --engines duckdb $(ON_EVERY_DBT)
+
+test-dbt-2: .venv/dbt-2/.done
+	$(PYTEST) --numprocesses 2 --dist worksteal --dbt .venv/dbt-2/dbt $(ON_EVERY_DBT)
 
 test-browser: .venv/.dev
 	$(PYTEST) tests/browser
@@ -26,8 +31,8 @@ test-opensearch: .venv/.dev
 	$(PYTEST) tests/opensearch
 
 test-spark: .venv/.spark
-	$(PYTEST) --numprocesses 2 --engines spark @tests/spark/suite.txt
-	$(PYTEST) --numprocesses 2 --engines thrift @tests/spark/suite_thrift.txt
+	$(PYTEST) --numprocesses 2 --engines spark
+	$(PYTEST) --numprocesses 2 --engines thrift
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -45,4 +50,15 @@ bench: .venv/.dev
 
 .venv/.spark: .venv/.dev
 	$(INSTALL) '.[dev,spark]'
+	touch $@
+
+# Later releases of 1.12 download a binary while installing, which fails behind a firewall.
+.venv/dbt-1.12/.done: .venv/.dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(@D)/bin/python --editable '.[dev]' \
+		--only-binary dbt-core-experimental-parser dbt-core==1.12.0 dbt-core-experimental-parser==2.0.0a4
+	touch $@
+
+.venv/dbt-2/.done: .venv/.dev .ci/install-dbt-2
+	PATH="$(BIN):$$PATH" bash .ci/install-dbt-2 $(@D)
 	touch $@

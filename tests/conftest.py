@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from support.project import Project
@@ -6,15 +7,7 @@ from support.spark import SparkOverThrift, SparkWarehouse, start_spark, thrift_s
 from support.warehouses import DuckDBWarehouse, PostgresServer, PostgresWarehouse
 
 os.environ["DO_NOT_TRACK"] = "1"
-
-
-def pytest_addoption(parser):
-    parser.addoption("--engines", default="duckdb,postgres", help="The engines for tests that take `project`.")
-
-
-def pytest_generate_tests(metafunc):
-    if "engine" in metafunc.fixturenames:
-        metafunc.parametrize("engine", metafunc.config.getoption("engines").split(","), scope="module")
+pytest_plugins = ["support.suites"]
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +33,7 @@ def spark_over_thrift(spark_session, tmp_path_factory):
 @pytest.fixture(scope="session")
 def shared_project(request, tmp_path_factory):
     """shared_project(engine) gives that engine's project, emptied. Another `name` gives another project."""
-    projects = {}
+    projects, program = {}, request.config.getoption("dbt")
 
     def get(engine, name="project"):
         if (engine, name) not in projects:
@@ -53,7 +46,7 @@ def shared_project(request, tmp_path_factory):
                 warehouse = request.getfixturevalue("spark_over_thrift")
             else:
                 warehouse = DuckDBWarehouse(folder)
-            projects[engine, name] = Project(folder, warehouse)
+            projects[engine, name] = Project(folder, warehouse, program and Path(program).absolute())
         return projects[engine, name].reset()
 
     return get

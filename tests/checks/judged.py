@@ -1,12 +1,38 @@
 """Running many rules in one `dqrun check`, and reading what was stored, in SQL that every engine takes."""
 
+import json
+from argparse import ArgumentParser
 from collections import defaultdict
+from dataclasses import replace
 
 
 def check(project, *arguments, relation="main.t", source="test"):
+    """With --dbt, that dbt loads and judges the rules, and the runner only reads the batch."""
+    if project.dbt_program:
+        return _check_by_operation(project, [source, relation, *arguments])
     result = project.dqrun("check", source, relation, "--json", *arguments)
     assert result.status in (0, 1), result.text
     return result
+
+
+def _check_by_operation(project, arguments):
+    parser = ArgumentParser()
+    for name in ("data_source", "relation", "--date", "--control"):
+        parser.add_argument(name)
+    parser.add_argument("--key", action="append")
+    parser.add_argument("--statistics", action="store_true", default=None)
+    parser.add_argument("--statistics-by", action="append", dest="statistics")
+    given = {name: value for name, value in vars(parser.parse_args(arguments)).items() if value}
+
+    loaded = project.dbt("build", "--select", "+data_quality_rule", "+data_quality_rule_execute")
+    assert loaded.status == 0, loaded.text
+    checked = project.dbt("run-operation", "dqrun.check", "--args", json.dumps(given))
+    known = [batch["batch_id"] for batch in project.dqrun("status", "--json").json["batches"]]
+    named = [batch_id for batch_id in known if batch_id in checked.text]
+    assert len(named) == 1, checked.text
+    result = project.dqrun("show", named[0], "--json")
+    assert checked.status == (result.batch["state"] == "FAILED"), checked.text
+    return replace(result, status=checked.status)
 
 
 def stored(project, result):

@@ -3,12 +3,14 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from checks.judged import check, failing_ids, numbers, stored, summary
 from support.project import rule
 
 AWKWARD_TEXT = "Joe's \\ {{ 1 + 1 }} %s\nsecond line"
 
 
+@pytest.mark.thrift
 def test_nulls_lists_filters_regexes_and_awkward_names(project):
     project.table(
         "t",

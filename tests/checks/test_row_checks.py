@@ -5,6 +5,7 @@ import re
 from datetime import date, datetime
 from decimal import Decimal
 
+import pytest
 from checks import oracle
 from checks.judged import check, failing_ids
 from support.project import rule
@@ -135,6 +136,7 @@ def null_cases():
     yield rule("expression", value="flag", null_policy="PASS"), lambda row: row["flag"] is not False
 
 
+@pytest.mark.thrift
 def test_row_checks_agree_with_the_oracle(project):
     chance = random.Random(4)
     columns = [list(range(120))]

@@ -27,6 +27,9 @@ def rows(project, table):
 
 def failure(result, model):
     """What dbt's closing summary says about a model that failed."""
+    if "Execution Summary" in result.out:  # dbt 2 does not always name the model there.
+        assert result.nodes.get(model) == "error" and result.messages[model].strip() in result.out, result.out
+        return result.messages[model]
     found = re.search(rf"Failure in model {model} \(.*?(?=Failure in |Done\. PASS)", result.out, re.DOTALL)
     assert found, result.out
     return found[0]

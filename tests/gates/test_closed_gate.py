@@ -3,6 +3,7 @@
 import json
 from datetime import timedelta
 
+import pytest
 from gates.gating import batches, failure, gate, operation, printed_command, rows, states
 from support.project import rule
 
@@ -21,6 +22,7 @@ def accept_all(project, overrides):
     assert accepted.status == 0, accepted.out
 
 
+@pytest.mark.thrift
 def test_a_closed_gate_keeps_the_results_and_the_last_good_table(project):
     project.table("incoming", COLUMNS, GOOD)
     project.rules(

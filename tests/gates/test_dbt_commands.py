@@ -3,9 +3,12 @@
 import json
 import shutil
 
+import pytest
 import yaml
 from gates.gating import gate, rows, states
 from support.project import rule
+
+pytestmark = pytest.mark.slow
 
 DATA = [(1, 5), (2, 6), (3, 700)]
 

@@ -7,6 +7,8 @@ from checks.judged import numbers
 from gates.gating import failure, gate, operation, rows, states
 from support.project import rule
 
+pytestmark = pytest.mark.slow
+
 # These seeds lack columns that the project's column_types name.
 pytestmark = pytest.mark.filterwarnings("ignore:.*does not match the name of any column")
 

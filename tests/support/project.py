@@ -14,6 +14,7 @@ from pathlib import Path
 import yaml
 
 from dqrun._cli import main
+from support import dbt_programs
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SHARED_DATA = REPOSITORY.parent / "shared" / "data"
@@ -72,8 +73,9 @@ class Result:
 class Project:
     """Tests share one for each engine, so that dbt parses only what a test changes."""
 
-    def __init__(self, path, warehouse):
-        self.path, self.warehouse, self.engine = path, warehouse, warehouse.name
+    def __init__(self, path, warehouse, dbt_program=None):
+        """`dbt_program` is the dbt 2 of --dbt. The runner is always the one in the tests' own environment."""
+        self.path, self.warehouse, self.engine, self.dbt_program = path, warehouse, warehouse.name, dbt_program
 
     def reset(self):
         """An empty warehouse, and a project with no rules, feeds or models."""
@@ -81,6 +83,9 @@ class Project:
         for path in self.path.iterdir():
             if path.name != "target":
                 shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+        if self.dbt_program:
+            self.warehouse.create_for_older_duckdb()
+            shutil.rmtree(self.path / "target" / "schemas", ignore_errors=True)  # What dbt 2 knows of the old tables.
         (self.path / "dbt_packages").mkdir()
         (self.path / "dbt_packages" / "dqrun").symlink_to(REPOSITORY)
         self.write_yaml("packages.yml", {"packages": [{"local": str(REPOSITORY)}]})
@@ -175,17 +180,14 @@ class Project:
         )
 
     def dbt(self, *arguments):
-        """dbt, in this process. The result also has `nodes`: {name: status}."""
-        from dbt.adapters.factory import reset_adapters
-        from dbt.cli.main import dbtRunner
-
-        out = io.StringIO()
-        with chdir(self.path), redirect_stdout(out):
-            invoked = dbtRunner().invoke([*arguments, "--no-use-colors", "--log-level-file", "none"])
-            reset_adapters()
-        result = Result(0 if invoked.success else 2 if invoked.exception else 1, out.getvalue())
-        runs = getattr(invoked.result, "results", [])
-        result.nodes = {run.node.name: str(run.status) for run in runs if hasattr(run, "node")}
+        """The result also has `nodes`, {name: status}, and `messages`, {name: what dbt says of it}."""
+        if self.dbt_program:
+            status, out, runs = dbt_programs.as_a_process(self.dbt_program, self.path, arguments)
+        else:
+            status, out, runs = dbt_programs.in_this_process(self.path, arguments)
+        result = Result(status, out)
+        result.nodes = {name: status for name, (status, _) in runs.items()}
+        result.messages = {name: message for name, (_, message) in runs.items()}
         return result
 
 

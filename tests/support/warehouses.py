@@ -77,6 +77,10 @@ class DuckDBWarehouse:
         for path in self.path.parent.glob("warehouse.duckdb*"):
             path.unlink() if path.is_file() else shutil.rmtree(path)
 
+    def create_for_older_duckdb(self):
+        """dbt 2 has DuckDB 1.5, which cannot open a file in the format that 2.0 gives a new one."""
+        duckdb.connect(self.path, config={"storage_compatibility_version": "v1.4.0"}).close()
+
     def sql(self, statement):
         with duckdb.connect(self.path) as connection:
             return connection.execute(statement).fetchall()

@@ -1,0 +1,63 @@
+"""Which tests a run takes. A shared test is one that takes `project`: it runs everywhere unless it is marked."""
+
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parents[1]
+SLOW_FOLDERS = ("slow", "examples", "properties")
+DEFAULT_ENGINES = ("duckdb", "postgres")
+PLACES = (*DEFAULT_ENGINES, "spark", "dbt2")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--engines", help="For shared tests: duckdb,postgres (the default), spark or thrift.")
+    parser.addoption("--dbt", metavar="PROGRAM", help="A dbt 2 to run project.dbt(...) with, on DuckDB.")
+
+
+def engines(config):
+    given = config.getoption("engines") or ("duckdb" if config.getoption("dbt") else None)
+    return tuple(given.split(",")) if given else DEFAULT_ENGINES
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames:
+        metafunc.parametrize("engine", engines(metafunc.config), scope="module")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return True if collection_path == TESTS / "spark" and "spark" not in engines(config) else None
+
+
+@pytest.hookimpl(tryfirst=True)  # Before -m chooses by marker.
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if _folder(item) in SLOW_FOLDERS:
+            item.add_marker("slow")
+        for mark in item.iter_markers("not_on"):
+            if not mark.args or set(mark.args) - set(PLACES) or not mark.kwargs.get("reason"):
+                raise pytest.UsageError(f"{item.nodeid}: not_on takes some of {PLACES}, and a reason.")
+            if _engine(item) in mark.args or ("dbt2" in mark.args and config.getoption("dbt")):
+                item.add_marker(pytest.mark.skip(reason=mark.kwargs["reason"]))
+    config.hook.pytest_deselected(items=[item for item in items if not _is_taken(item, config)])
+    items[:] = [item for item in items if _is_taken(item, config)]
+
+
+def _is_taken(item, config):
+    engine = _engine(item)
+    if engine == "thrift":
+        return item.get_closest_marker("thrift") is not None
+    return engine is not None or any(each in DEFAULT_ENGINES for each in engines(config))
+
+
+def _engine(item):
+    """None for a test that is the same whichever engines are asked for."""
+    if _folder(item) == "spark":
+        return "spark"
+    if "engine" in item.fixturenames:
+        return item.callspec.params["engine"]
+    return None
+
+
+def _folder(item):
+    return item.path.relative_to(TESTS).parts[0]
