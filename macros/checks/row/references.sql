@@ -49,7 +49,8 @@
     {% set kinds = [one.kind, other.kind] %}
     {% if not kinds | reject('in', ['integer', 'decimal', 'double']) | list and one.base != other.base %}
         {% set digits = [dqrun._digits_of(one), dqrun._digits_of(other)] %}
-        {% if 'double' in kinds or not dqrun._compares_digits(digits | map('first') | max, digits | map('last') | max) %}
+        {% set is_exact = dqrun._compares_digits(digits | map('first') | max, digits | map('last') | max) %}
+        {% if 'double' in kinds or not is_exact %}
             {{ return([dqrun._number_text(one), dqrun._number_text(other)]) }}
         {% endif %}
     {% elif kinds == ['other', 'other'] %}

@@ -43,5 +43,6 @@
     {% for cell, comparison in [('min_value', ' + ' ~ margin ~ ' >= '), ('max_value', ' - ' ~ margin ~ ' <= ')] if rule[cell] %}
         {% do conditions.append(distance ~ comparison ~ dqrun._typed(rule, cell, 'decimal').sql ~ ' * ' ~ name ~ '_spread') %}
     {% endfor %}
-    {{ return('case when ' ~ is_finite ~ ' then ' ~ name ~ '_centre is null or ' ~ conditions | join(' and ') ~ ' end') }}
+    {% set is_within = name ~ '_centre is null or ' ~ conditions | join(' and ') %}
+    {{ return('case when ' ~ is_finite ~ ' then ' ~ is_within ~ ' end') }}
 {% endmacro %}

@@ -11,6 +11,7 @@
     {% do dqrun._require_number(rule) %}
     {% do rule.update(digits=[28, 9]) %}
     {% set rounded = 'cast(' ~ dqrun._as_text(dqrun._as_double(aggregate), 'double') ~ ' as decimal(38, 9))' %}
-    {% set actual = dqrun._unless_out_of_range(rule, 'case when abs(' ~ aggregate ~ ') < 1e28 then ' ~ rounded ~ ' end') %}
+    {% set fitting = 'case when abs(' ~ aggregate ~ ') < 1e28 then ' ~ rounded ~ ' end' %}
+    {% set actual = dqrun._unless_out_of_range(rule, fitting) %}
     {{ return(dqrun._compare_aggregate(rule, actual, 'decimal', trim_zeros=true)) }}
 {% endmacro %}

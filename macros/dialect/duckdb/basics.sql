@@ -4,7 +4,8 @@
     {% set plan = 'json_serialize_plan(' ~ dqrun.literal('select * from ' ~ relation) ~ ')' %}
     {% set sql %}
         select column_name as name, lower(data_type) as type, data_type like '%VARCHAR%' and (
-            select current_setting('default_collation') <> '' or regexp_matches({{ plan }}, '"collation":"[^"]|"error":true')
+            select current_setting('default_collation') <> ''
+                or regexp_matches({{ plan }}, '"collation":"[^"]|"error":true')
         ) as is_collated
         from duckdb_columns()
         where lower(database_name) = lower({{ names[0] }})

@@ -47,8 +47,9 @@
 {#- Existence is asked first because PySpark prints a stack trace for each failed statement, even one that is caught. -#}
 {% macro _spark_description(relation, extended=false) %}
     {% set statement = 'describe table ' ~ ('extended ' if extended else '') ~ relation %}
+    {% set not_found = '(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND|REQUIRES_SINGLE_PART_NAMESPACE' %}
     {% if not modules.re.fullmatch('(\\w+[.])+\\w+', relation.schema ~ '.' ~ relation.identifier, modules.re.ASCII)
-        or modules.re.search('(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND', dqrun._spark_error(statement) or '') %}
+        or modules.re.search(not_found, dqrun._spark_error(statement) or '') %}
         {{ return([]) }}
     {% endif %}
     {{ return(dqrun._query(statement)) }}
