@@ -4,9 +4,7 @@
 {% macro _why_not_added(type, relation, existing) %}
     {{ return(adapter.dispatch('dq_why_not_added', 'dqrun')(type, relation, existing)) }}
 {% endmacro %}
-{% macro default__dq_why_not_added(type, relation, existing) %}
-    {{ return('a described type is in lower case, which would change the members of an enum' if 'enum(' in type else none) }}
-{% endmacro %}
+{% macro default__dq_why_not_added(type, relation, existing) %}{{ return(none) }}{% endmacro %}
 
 {% macro spark__dq_why_not_added(type, relation, existing) %}
     {% if 'struct<' in type and dqrun._sql_errors(['select cast(null as ' ~ type ~ ')'])[0] %}
@@ -20,16 +18,69 @@
     {{ return(none) }}
 {% endmacro %}
 
-{#- The condition that a column's value is changed by an insert into `stored`, a column of another type; or none. -#}
-{% macro _changed_by_insert(column, stored) %}{{ return(adapter.dispatch('dq_changed_by_insert', 'dqrun')(column, stored)) }}{% endmacro %}
-{% macro default__dq_changed_by_insert(column, stored) %}
-    {% if stored.kind in ('text', 'other') or column.kind == 'other' %}{{ return(none) }}{% endif %}
-    {% set types = dqrun._types() %}
-    {% set there, back = ('int' if stored.type == 'integer' else types.get(stored.type, stored.type)), types.get(column.type, column.type) %}
-    {{ return('cast(cast(' ~ column.sql ~ ' as ' ~ there ~ ') as ' ~ back ~ ') is distinct from ' ~ column.sql) }}
+{#- Why no table could hold a feed's columns, or none. Until `is_proven` by a table, its rows count as full. -#}
+{% macro _why_not_stored(columns, is_proven) %}
+    {{ return(adapter.dispatch('dq_why_not_stored', 'dqrun')(columns, is_proven)) }}
+{% endmacro %}
+{% macro default__dq_why_not_stored(columns, is_proven) %}{{ return(none) }}{% endmacro %}
+
+{% macro postgres__dq_why_not_stored(columns, is_proven) %}
+    {% for column in columns if column.name in ('tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid') %}
+        {{ return('PostgreSQL keeps the name ' ~ column.name ~ ' for a system column. Spell it ' ~ column.name
+            ~ '_ under `columns` in dqrun.yml, which still matches the header') }}
+    {% endfor %}
+    {#- The least that a row takes when no value is NULL. It starts with a header, a map of NULLs and its batch id. -#}
+    {% set sizes = {'integer': 8, 'double': 8, 'timestamp': 8, 'date': 4, 'boolean': 1} %}
+    {% set row = namespace(bytes=56 + (columns | length) // 8) %}
+    {% for column in columns %}
+        {% set size = sizes.get(column.kind) %}
+        {% set row.bytes = (row.bytes + 2 * size - 1) // size * size if size
+            else row.bytes + (5 if column.kind == 'decimal' else 2) %}
+    {% endfor %}
+    {% if columns | length >= 1600 or row.bytes > 8160 and not is_proven %}
+        {{ return('a row in PostgreSQL holds at most 1,600 columns and 8,160 bytes, and this one needs '
+            ~ (columns | length + 1) ~ ' and ' ~ row.bytes ~ '. Declare fewer columns, or short values as text') }}
+    {% endif %}
+    {{ return(none) }}
 {% endmacro %}
 
-{% macro spark__dq_changed_by_insert(column, stored) %}
-    {#- An insert matches the fields of a struct by position. -#}
-    {{ return(column.sql ~ ' is not null' if '<' in stored.type else dqrun.default__dq_changed_by_insert(column, stored)) }}
+{#- The types of a relation's columns, in order, as SQL spells them. A described type may say less. -#}
+{% macro _sql_types(relation, columns) %}
+    {{ return(adapter.dispatch('dq_sql_types', 'dqrun')(relation, columns) if columns else []) }}
+{% endmacro %}
+{% macro default__dq_sql_types(relation, columns) %}
+    {% set types = dict(dqrun._types(), integer='int') %}
+    {% set spelt = [] %}
+    {% for column in columns %}{% do spelt.append(types.get(column.type, column.type)) %}{% endfor %}
+    {{ return(spelt) }}
+{% endmacro %}
+
+{% macro duckdb__dq_sql_types(relation, columns) %}
+    {{ return(dqrun._query('select data_type from duckdb_columns() where ' ~ dqrun._duckdb_is(relation)
+        ~ ' order by column_index') | map(attribute='data_type') | list) }}
+{% endmacro %}
+
+{% macro postgres__dq_sql_types(relation, columns) %}
+    {{ return(dqrun._query('select format_type(atttypid, atttypmod) as data_type from pg_attribute where attrelid = '
+        ~ dqrun._postgres_oid(relation) ~ ' and attnum > 0 and not attisdropped order by attnum'
+    ) | map(attribute='data_type') | list) }}
+{% endmacro %}
+
+{#- A cast between two of those types. With `or_null`, a value that has none gives NULL or an error that _sql_errors
+    finds. Where a warehouse would confuse values rather than cast them, all give NULL. -#}
+{% macro _cast(sql, from_type, to_type, or_null=false) %}
+    {{ return(adapter.dispatch('dq_cast', 'dqrun')(sql, from_type, to_type, or_null)) }}
+{% endmacro %}
+{% macro default__dq_cast(sql, from_type, to_type, or_null) %}
+    {{ return(('try_cast(' if or_null else 'cast(') ~ sql ~ ' as ' ~ to_type ~ ')') }}
+{% endmacro %}
+
+{% macro postgres__dq_cast(sql, from_type, to_type, or_null) %}
+    {{ return('cast(' ~ sql ~ ' as ' ~ to_type ~ ')') }}
+{% endmacro %}
+
+{% macro spark__dq_cast(sql, from_type, to_type, or_null) %}
+    {#- Spark matches the fields of a struct by position. -#}
+    {% set is_struct = 'struct<' in from_type or 'struct<' in to_type %}
+    {{ return(dqrun.default__dq_cast('null' if is_struct else sql, from_type, to_type, or_null)) }}
 {% endmacro %}

@@ -19,6 +19,13 @@
     {% do dqrun._execute('create table ' ~ relation ~ ' as\n' ~ select) %}
 {% endmacro %}
 
+{% macro _drop_table(relation) %}{% do adapter.dispatch('dq_drop_table', 'dqrun')(relation) %}{% endmacro %}
+{% macro default__dq_drop_table(relation) %}{% do dqrun._execute('drop table if exists ' ~ relation) %}{% endmacro %}
+
+{#- Whether this user may alter or replace a relation, if it exists. -#}
+{% macro _may_alter(relation) %}{{ return(adapter.dispatch('dq_may_alter', 'dqrun')(relation)) }}{% endmacro %}
+{% macro default__dq_may_alter(relation) %}{{ return(true) }}{% endmacro %}
+
 {#- Drops a table even though views read it. -#}
 {% macro _drop_with_views(relation) %}{% do adapter.dispatch('dq_drop_with_views', 'dqrun')(relation) %}{% endmacro %}
 {% macro default__dq_drop_with_views(relation) %}{% do dqrun._execute(get_drop_sql(relation)) %}{% endmacro %}
@@ -30,22 +37,51 @@
     {% do dqrun._execute('alter table ' ~ relation ~ ' add column ' ~ dqrun._column_definitions({name: type})) %}
 {% endmacro %}
 
-{% macro _widen_to_text(relation, column) %}
-    {% do adapter.dispatch('dq_widen_to_text', 'dqrun')(relation, column) %}
+{#- Changes a table's columns, and keeps its indexes and the views on it. `changes` has lists of columns that are
+    `added`, `dropped` and `retyped`; a retyped one has its new sql_type and value. Returns why not, or none.
+    A refusal may undo the open transaction. -#}
+{% macro _change_columns(relation, changes) %}
+    {% set added, dropped = changes.get('added', []), changes.get('dropped', []) %}
+    {% set retyped = changes.get('retyped', []) %}
+    {% set obstacle = adapter.dispatch('dq_change_columns', 'dqrun')(relation, added, dropped, retyped)
+        if added or dropped or retyped else none %}
+    {% if not obstacle %}{{ return(none) }}{% endif %}
+    {% set wanted = [] %}
+    {% for column in added %}{% do wanted.append('add ' ~ column.name) %}{% endfor %}
+    {% for column in dropped %}{% do wanted.append('drop ' ~ column.name) %}{% endfor %}
+    {% for column in retyped %}{% do wanted.append('make ' ~ column.name ~ ' ' ~ column.sql_type) %}{% endfor %}
+    {{ return('The columns of ' ~ relation ~ ' could not be changed (' ~ wanted | join(', ') ~ '): ' ~ obstacle
+        ~ '. Nothing was published. Change the table yourself, or keep the columns as they were.') }}
 {% endmacro %}
-{% macro default__dq_widen_to_text(relation, column) %}
-    {% do dqrun._execute('alter table ' ~ relation ~ ' alter column ' ~ column.sql ~ ' type text using ' ~ column.text) %}
+{% macro default__dq_change_columns(relation, added, dropped, retyped) %}
+    {% for statement in dqrun._alter_statements(relation, added, dropped, retyped) %}
+        {% do dqrun._execute(statement) %}
+    {% endfor %}
+    {{ return(none) }}
 {% endmacro %}
 
-{#- Makes sure that the partition for a value exists. It may commit. -#}
+{% macro _alter_statements(relation, added, dropped, retyped) %}
+    {% set alter, statements = 'alter table ' ~ relation, [] %}
+    {% for column in added %}
+        {% do statements.append(alter ~ ' add column ' ~ column.sql ~ ' ' ~ column.sql_type) %}
+    {% endfor %}
+    {% for column in dropped %}{% do statements.append(alter ~ ' drop column ' ~ column.sql) %}{% endfor %}
+    {% for column in retyped %}
+        {% do statements.append(alter ~ ' alter ' ~ column.sql ~ ' type ' ~ column.sql_type
+            ~ ' using ' ~ column.value) %}
+    {% endfor %}
+    {{ return(statements) }}
+{% endmacro %}
+
+{#- Makes sure that rows with a value have a partition; given none, that rows with any value have. It may commit. -#}
 {% macro _ensure_partition(relation, value) %}
     {% do adapter.dispatch('dq_ensure_partition', 'dqrun')(relation, value) %}
 {% endmacro %}
 {% macro default__dq_ensure_partition(relation, value) %}{% endmacro %}
 
-{#- Keeps other processes from changing the ledger's structure until the transaction ends. -#}
-{% macro _lock_ledger() %}{% do adapter.dispatch('dq_lock_ledger', 'dqrun')() %}{% endmacro %}
-{% macro default__dq_lock_ledger() %}{% endmacro %}
+{#- Keeps other processes from changing the ledger's structure until the transaction ends. False if it cannot. -#}
+{% macro _lock_ledger() %}{{ return(adapter.dispatch('dq_lock_ledger', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_lock_ledger() %}{{ return(false) }}{% endmacro %}
 
 {% macro _pause() %}{% do adapter.dispatch('dq_pause', 'dqrun')() %}{% endmacro %}
 {% macro default__dq_pause() %}{% do dqrun._execute('select 1') %}{% endmacro %}
@@ -91,9 +127,9 @@
 {% macro _storage_fault(rows, columns) %}{{ return(adapter.dispatch('dq_storage_fault', 'dqrun')(rows, columns)) }}{% endmacro %}
 {% macro default__dq_storage_fault(rows, columns) %}{{ return(none) }}{% endmacro %}
 
-{#- Builds a gated model's table anew from a select, with the model's contract and table options. -#}
+{#- Builds a gated model's table anew from a select, with its contract and options. Returns why not, or none. -#}
 {% macro _rebuild_model(relation, existing, select) %}
-    {% do adapter.dispatch('dq_rebuild_model', 'dqrun')(relation, existing, select) %}
+    {{ return(adapter.dispatch('dq_rebuild_model', 'dqrun')(relation, existing, select)) }}
 {% endmacro %}
 {% macro default__dq_rebuild_model(relation, existing, select) %}
     {#- Built under another name first, so that readers wait only for the swap. -#}
@@ -102,4 +138,5 @@
     {% do dqrun._execute(get_create_table_as_sql(false, intermediate, select)) %}
     {% do drop_relation_if_exists(existing) %}
     {% do adapter.rename_relation(intermediate, relation) %}
+    {{ return(none) }}
 {% endmacro %}

@@ -8,7 +8,10 @@
             ~ ' builds. Give the feed another `table` in dqrun.yml.') %}
     {% endif %}
     {% set existing = dqrun._columns_of(relation) %}
-    {% for column in dqrun._feed_columns(feed) %}
+    {% set columns = dqrun._feed_columns(feed) %}
+    {% set limit = dqrun._why_not_stored(columns, existing | length > columns | length) %}
+    {% if limit %}{% do dqrun._fail('Feed ' ~ feed.name ~ ' cannot be stored: ' ~ limit ~ '.') %}{% endif %}
+    {% for column in columns %}
         {% set stored = dqrun._find_column(existing, column.name) %}
         {% if stored and not dqrun._has_type(stored, column.type) %}
             {% do dqrun._fail('Feed ' ~ feed.name ~ ' declares ' ~ column.name ~ ' as ' ~ feed.columns.get(column.name, 'integer') ~ ', but in ' ~ relation ~ ' it is '

@@ -9,7 +9,8 @@
         'key': settings.key, 'control': dqrun._gate_control(settings, ancestors), 'statistics': settings.statistics, 'ancestors': ancestors,
     }) %}
     {% set rules = dqrun._prepare_rules(cells, scope) %}
-    {% if dqrun._faults_of(rules) %}{% do dqrun._fail_batch(batch, dqrun._word_faults(dqrun._faults_of(rules))) %}{% endif %}
+    {% set faults = dqrun._faults_of(rules) %}
+    {% if faults %}{% do dqrun._refuse(batch, dqrun._word_faults(faults)) %}{% endif %}
     {% if rules | selectattr('joins') | list %}{% do dqrun._analyze(stage) %}{% endif %}
 
     {% set dropped = dqrun._evaluate_table(rules, scope) %}
@@ -21,10 +22,10 @@
 
     {% set hold = dqrun._hold(batch, 'POST_STAGE', dropped) %}
     {% set fault = none if hold else dqrun._publishing_fault(scope, settings, has_drop_rules, dropped) %}
-    {% if fault %}{% do dqrun._fail_batch(batch, fault) %}{% endif %}
+    {% do dqrun._refuse(batch, fault) %}
     {% do dqrun._record_batch(batch, dict(hold or {}, progress='CHECKED')) %}
     {% set report = dqrun._report(batch) %}
-    {% do dqrun._commit() %}
+    {% do dqrun._commit_holding(this) %}
 
     {% if batch.rules_left_out %}{% do log(model.name ~ ': ' ~ dqrun._word_left_out(batch), info=true) %}{% endif %}
     {% if hold %}{% do dqrun._stop(dqrun._word_closed_gate(batch, report)) %}{% endif %}
@@ -47,10 +48,14 @@
     {{ return((dqrun._merge_key_fault(accepted, scope.key) if settings.publish == 'merge' else none) or dqrun._storage_fault(accepted, scope.stored_columns)) }}
 {% endmacro %}
 
-{% macro _fail_batch(batch, message) %}
-    {% do dqrun._close_batch(batch, 'ERROR', message) %}
-    {% do dqrun._commit() %}
-    {% do dqrun._stop(message) %}
+{#- Given a fault, ends the batch as ERROR and raises. The runner records a feed's, and --empty records nothing. -#}
+{% macro _refuse(batch, fault) %}
+    {% if not fault %}{{ return(none) }}{% endif %}
+    {% if batch.kind == 'GATE' and not builtins.flags.EMPTY %}
+        {% do dqrun._close_batch(batch, 'ERROR', fault) %}
+        {% do dqrun._commit() %}
+    {% endif %}
+    {% do dqrun._stop(fault) %}
 {% endmacro %}
 
 {#- Only the latest build's rows are kept: a gate that stays closed would otherwise store a copy each hour. -#}

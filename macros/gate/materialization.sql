@@ -18,32 +18,40 @@
     {% do dqrun._commit() %}
 
     {% do dqrun._run_outer_hooks(pre_hooks) %}
-    {#- Those hooks end the transaction behind dbt's back, and on PostgreSQL nothing else would begin the next. -#}
-    {% do dqrun._commit() %}
+    {#- Builds of one table take turns, so that each selects from what the last has published. The commit also begins
+        a transaction, which on PostgreSQL nothing else would after those hooks. -#}
+    {% do dqrun._commit_holding(relation) %}
+    {% do batch.update(started_at=dqrun._now()) %}
+    {% set existing = load_cached_relation(this) or (relation if dqrun._describe(relation) else none) %}
+    {% set rebuilds = settings.publish == 'replace' or not existing or not existing.is_table or should_full_refresh() %}
+    {% if settings.publish == 'append' and not rebuilds and not is_dry_run %}
+        {% do dqrun._refuse(batch, dqrun._overlap_fault(batch)) %}
+    {% endif %}
+
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
     {% do write(sql) %}
     {% if config.get('sql_header') %}{% do dqrun._execute(config.get('sql_header')) %}{% endif %}
-    {% if config.get('contract').enforced %}{% do get_assert_columns_equivalent(sql) %}{% endif %}
     {#- A select can give rows even from empty inputs, and under --empty nothing has checked them. -#}
-    {% do dqrun._create_table_as(stage, 'select * from (\n' ~ sql ~ '\n) as gated limit 0' if is_dry_run else sql) %}
+    {% do dqrun._stage_model(stage, 'select * from (\n' ~ sql ~ '\n) as gated limit 0' if is_dry_run else sql) %}
+    {% if not rebuilds %}{% do dqrun._cast_stage_to_table(stage, relation) %}{% endif %}
     {% set columns = dqrun._columns_of(stage) %}
-    {% set audit = {'has_drop_rules': false} if is_dry_run else dqrun._audit_gate(batch, cells, columns, settings, ancestors) %}
+    {% set audit = {'has_drop_rules': false} if is_dry_run
+        else dqrun._audit_gate(batch, cells, columns, settings, ancestors) %}
 
     {#- Begins the second transaction. dbt's drop would not, and a failure after it would then lose the table. -#}
     {% do dqrun._execute('select 1') %}
-    {% set existing = load_cached_relation(this) %}
-    {% set rebuilds = settings.publish == 'replace' or existing is none or not existing.is_table or should_full_refresh() %}
     {% set accepted = dqrun._accepted_rows(batch, audit.has_drop_rules) %}
-    {% set written = (columns if rebuilds else dqrun._fit_to_model(relation, stage, accepted, columns)) | map(attribute='sql') | list %}
-    {% set select = 'select ' ~ written | join(', ') ~ ' from ' ~ accepted %}
-    {#- First, because without transactions a failure after the rows are appended would have a retry append them again. -#}
+    {% set fit = none if rebuilds else dqrun._fit_to_table(relation, stage, accepted) %}
+    {% if fit %}{% do dqrun._refuse(batch, fit.fault or dqrun._change_columns(relation, fit)) %}{% endif %}
+    {#- Before the rows: without transactions, a failure after they are appended would have a retry add them again. -#}
     {% if audit.has_drop_rules %}{% do dqrun._quarantine(batch, columns) %}{% endif %}
     {% if rebuilds %}
-        {% do dqrun._rebuild_model(relation, existing, select) %}
+        {% set select = 'select ' ~ columns | map(attribute='sql') | join(', ') ~ ' from ' ~ accepted %}
+        {% do dqrun._refuse(batch, dqrun._rebuild_model(relation, existing, select)) %}
         {% do create_indexes(relation) %}
     {% else %}
-        {% do dqrun._write_rows(relation, written, select, settings.publish,
-            dqrun._named_columns(columns, settings.key, 'key') | map(attribute='sql') | list) %}
+        {% do dqrun._write_rows(relation, fit.names, 'select ' ~ fit.selected | join(', ') ~ ' from ' ~ accepted,
+            settings.publish, dqrun._named_columns(columns, settings.key, 'key') | map(attribute='sql') | list) %}
     {% endif %}
     {{ run_hooks(post_hooks, inside_transaction=true) }}
     {% do apply_grants(relation, config.get('grants'), should_revoke=should_revoke(existing, full_refresh_mode=rebuilds)) %}
@@ -64,26 +72,16 @@
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
 
-{#- For append or merge: handles changed columns as an incremental model does, and returns those to write. -#}
-{% macro _fit_to_model(relation, stage, accepted, columns) %}
-    {% set has_contract = config.get('contract').enforced %}
-    {% if not has_contract %}{% do adapter.expand_target_column_types(from_relation=stage, to_relation=relation) %}{% endif %}
-    {% set on_schema_change = config.get('on_schema_change') or 'ignore' %}
-    {% do process_schema_changes(on_schema_change, stage, relation) %}
-    {% set written = [] %}
-    {% for stored in dqrun._columns_of(relation) %}
-        {% set column = dqrun._find_column(columns, stored.name) %}
-        {% if column %}
-            {% do written.append(column) %}
-        {% elif on_schema_change == 'ignore' %}
-            {% do dqrun._stop(model.name ~ ' no longer selects the column "' ~ stored.name ~ '" that its table has. Build it with --full-refresh, or set on_schema_change.') %}
-        {% endif %}
-        {#- Readers must get the values that were checked. A contract has asked for its types. -#}
-        {% set is_changed = dqrun._changed_by_insert(column, stored) if column and column.type != stored.type and not has_contract else none %}
-        {% if is_changed and dqrun._any_row(accepted, is_changed) %}
-            {% do dqrun._stop(model.name ~ ' selects "' ~ column.name ~ '" as ' ~ column.type ~ ', but its table has ' ~ stored.type
-                ~ ', which would change values after they were checked. Nothing was published. Cast it in the model, or build with --full-refresh.') %}
-        {% endif %}
-    {% endfor %}
-    {{ return(written) }}
+{#- dbt compiles a select before the build has its turn. Why another build has since made it stale, or none. -#}
+{% macro _overlap_fault(batch) %}
+    {% set was_compiled_as_first = load_cached_relation(this) is none %}
+    {#- As when it has looked up the latest row with run_query(). -#}
+    {% set may_hold_old_values = 'macro.dqrun.is_incremental' in model.depends_on.macros and this | string not in sql %}
+    {% set start = run_started_at.replace(tzinfo=none) %}
+    {% if was_compiled_as_first or may_hold_old_values and dqrun._batches("state = 'PUBLISHED' and relation_name = "
+        ~ dqrun.literal(batch.relation_name) ~ ' and recorded_at > ' ~ dqrun._timestamp(start)) %}
+        {{ return('Another build published ' ~ model.name ~ ' after this one had begun, so this one could add the same '
+            ~ 'rows again. Nothing was published. Build it again.') }}
+    {% endif %}
+    {{ return(none) }}
 {% endmacro %}

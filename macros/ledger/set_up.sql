@@ -18,7 +18,8 @@
     {% do dqrun._refuse_newer_ledger(stored) %}
     {% if stored == dqrun._ledger_format() %}{{ return(none) }}{% endif %}
 
-    {#- Gates on other threads may be here too, and DuckDB has no lock to wait on. `graph` is shared by the threads
+    {% if dqrun._lock_ledger() %}{{ return(dqrun._build_ledger()) }}{% endif %}
+    {#- Gates on other threads may be here too, and there is no lock to wait on. `graph` is shared by the threads
         of a dbt invocation, so the first to write to it builds the ledger and the others wait for that. -#}
     {% if graph.setdefault('dqrun_ledger_builder', model.unique_id) == model.unique_id %}
         {% do dqrun._build_ledger() %}
@@ -36,7 +37,9 @@
 {#- Reading creates no ledger, and a newer one has every column that this version knows. -#}
 {% macro _upgrade_to_read() %}
     {% set stored = dqrun._stored_format() %}
-    {% if stored is not none and stored < dqrun._ledger_format() %}{% do dqrun._build_ledger() %}{% endif %}
+    {% if stored is not none and stored < dqrun._ledger_format() and dqrun._may_alter(dqrun._ledger('batch')) %}
+        {% do dqrun._build_ledger() %}
+    {% endif %}
 {% endmacro %}
 
 {#- Creates what is missing, which is also the upgrade from any older format. -#}
@@ -47,16 +50,19 @@
     {% set stored = dqrun._stored_format() %}
     {% do dqrun._refuse_newer_ledger(stored) %}
     {% do dqrun._ensure_schema(dqrun._ledger()) %}
-    {% for name, table in dqrun._ledger_tables().items() %}
+    {% for name, table in dqrun._ledger_tables().items()
+        if stored is none or dqrun._may_alter(dqrun._ledger(name)) %}
         {% do dqrun._ensure_table(dqrun._ledger(name), table) %}
     {% endfor %}
-    {% if stored != dqrun._ledger_format() %}
+    {#- Another role adds the missing tables, and leaves the rest of the upgrade to the owner. -#}
+    {% if stored != dqrun._ledger_format() and dqrun._may_alter(dqrun._ledger('batch')) %}
         {% do dqrun._create_mart_views() %}
         {% set columns = {'format_version': 'integer', 'recorded_at': 'timestamp'} %}
         {% do dqrun._ensure_table(dqrun._ledger(), {'columns': columns}) %}
         {% do dqrun._execute('insert into ' ~ dqrun._ledger() ~ ' '
             ~ dqrun._select_values(columns, [{'format_version': dqrun._ledger_format(), 'recorded_at': dqrun._now()}])) %}
     {% endif %}
+    {% do dqrun._ensure_partition(dqrun._ledger('result'), none) %}
     {% do dqrun._commit() %}
 {% endmacro %}
 
@@ -73,7 +79,8 @@
 {#- The runner has a mart without a `dbt build`. Views only ever gain columns at the end, so they can be replaced. -#}
 {% macro _create_mart_views() %}
     {% for node in graph.nodes.values() if node['package_name'] == 'dqrun' and node['fqn'][1] == 'mart'
-        and node['resource_type'] == 'model' and node['config']['materialized'] == 'view' %}
+        and node['resource_type'] == 'model' and node['config']['materialized'] == 'view'
+        and dqrun._may_alter(dqrun._own_relation(node)) %}
         {% set view = dqrun._own_relation(node).incorporate(type='view') %}
         {% do dqrun._ensure_schema(view) %}
         {% do dqrun._execute('create or replace view ' ~ view ~ ' as\n' ~ dqrun['_' ~ node.name]()) %}

@@ -82,6 +82,7 @@
             'indexes': ['batch_id'],
             'columns': {'batch_id': 'text', 'group_by': 'text', 'group_value': 'text', 'row_count': 'integer'},
         },
+        'quarantine': {'columns': {'relation_name': 'text', 'quarantine_name': 'text'}},
         'delivery': {
             'indexes': ['destination'],
             'columns': {

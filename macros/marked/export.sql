@@ -11,8 +11,8 @@
         {% set rows, columns = table.relation, table.columns %}
         {% if batch.rows_quarantined %}
             {% set names = columns | map(attribute='sql') | join(', ') %}
-            {% set rows = '(select ' ~ names ~ ' from ' ~ rows ~ ' union all select ' ~ names ~ ' from ' ~ dqrun._quarantine_table(batch)
-                ~ ' where _dq_batch_id = ' ~ dqrun.literal(batch.batch_id) ~ ')' %}
+            {% set rows = '(select ' ~ names ~ ' from ' ~ rows ~ ' union all '
+                ~ dqrun._quarantined_rows(batch, table.relation) ~ ')' %}
         {% endif %}
     {% endif %}
     {{ return(dqrun._numbered_for_scripts(plan.cells, dqrun._scope(copy, rows, columns, dict(options, key=plan.key)))) }}

@@ -1,22 +1,49 @@
-{% macro _quarantine_table(batch) %}{{ return(dqrun._beside_ledger(batch.table_name[:52] ~ '_quarantine')) }}{% endmacro %}
-
 {#- The quarantine outlives changes to its table: it gains new columns, and one whose type has changed becomes text,
     which holds the old values and the new. So does one whose type it cannot be given. -#}
 {% macro _quarantine(batch, columns) %}
-    {% set relation = dqrun._quarantine_table(batch) %}
-    {% set existing = dqrun._columns_of(relation) %}
-    {% set definitions, values = {}, {} %}
-    {% for column in columns %}
+    {% set relation = dqrun._claim_quarantine(batch) %}
+    {% set existing = dqrun._typed_columns_of(relation) %}
+    {% set text = dqrun._types().text %}
+    {% set definitions, values, added, retyped = {}, {}, [], [] %}
+    {% for column, sql_type in zip(columns, dqrun._sql_types(dqrun._work_table(batch, 'stage'), columns)) %}
         {#- A gate may select a feed's table, whose rows have a batch already. -#}
         {% set name = '_dq_source_batch_id' if column.name | lower == '_dq_batch_id' else column.name %}
         {% set stored = dqrun._find_column(existing, name) %}
-        {% set is_retyped = stored.type != column.type if stored else dqrun._why_not_added(column.type, relation, existing) is not none %}
-        {% if stored and is_retyped and stored.type not in ('text', 'varchar', 'string') %}{% do dqrun._widen_to_text(relation, stored) %}{% endif %}
-        {#- In a definition, integer is dqrun's own type of that name, which is wider. -#}
-        {% do definitions.update({stored.name if stored else name: 'text' if is_retyped else 'int' if column.type == 'integer' else column.type}) %}
-        {% do values.update({stored.sql if stored else dqrun._identifier(name): column.text if is_retyped else column.sql}) %}
+        {% set is_text = stored.sql_type != sql_type if stored
+            else dqrun._why_not_added(column.type, relation, existing) is not none %}
+        {% set sql = stored.sql if stored else dqrun._identifier(name) %}
+        {% if not stored %}
+            {% do added.append({'name': name, 'sql': sql, 'sql_type': text if is_text else sql_type}) %}
+            {#- In a definition, integer is dqrun's own type of that name, which is wider. -#}
+            {% do definitions.update({name: text if is_text else 'int' if sql_type == 'integer' else sql_type}) %}
+        {% elif is_text and stored.sql_type | lower not in ('text', 'varchar', 'string') %}
+            {% do retyped.append(dict(stored, sql_type=text, value=stored.text)) %}
+        {% endif %}
+        {% do values.update({sql: column.text if is_text else column.sql}) %}
     {% endfor %}
-    {% do dqrun._ensure_table(relation, {'columns': dict(definitions, _dq_batch_id='text', _dq_failed_rules='text')}) %}
+    {% if existing %}
+        {% do dqrun._refuse(batch, dqrun._change_columns(relation, {'added': added, 'retyped': retyped})) %}
+    {% else %}
+        {% set all_columns = dict(definitions, _dq_batch_id='text', _dq_failed_rules='text') %}
+        {% do dqrun._create_table(relation, {'columns': all_columns}) %}
+    {% endif %}
     {% do values.update({dqrun._identifier('_dq_failed_rules'): '_dq_failed_rules'}) %}
     {% do dqrun._write_batch_rows(relation, batch, values, dqrun._dropped_rows(batch)) %}
+{% endmacro %}
+
+{#- The select of a batch's quarantined rows, with the names and types that they have in `table`. -#}
+{% macro _quarantined_rows(batch, table) %}
+    {% set of_batch = ' where _dq_batch_id = ' ~ dqrun.literal(batch.batch_id) %}
+    {% set own = dqrun._recorded_quarantine(batch) %}
+    {#- Version 0.1.0 always used the plain name. -#}
+    {% set relation = own if own and dqrun._count(own ~ of_batch) else dqrun._plain_quarantine(batch) %}
+    {% set existing = dqrun._typed_columns_of(relation) %}
+    {% set values = [] %}
+    {% for column in dqrun._typed_columns_of(table) %}
+        {% set name = '_dq_source_batch_id' if column.name | lower == '_dq_batch_id' else column.name %}
+        {% set stored = dqrun._find_column(existing, name) %}
+        {% do values.append('null' if not stored else stored.sql if stored.sql_type == column.sql_type
+            else dqrun._cast_to(stored, column).value) %}
+    {% endfor %}
+    {{ return('select ' ~ values | join(', ') ~ ' from ' ~ relation ~ of_batch) }}
 {% endmacro %}

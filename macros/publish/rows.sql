@@ -20,9 +20,21 @@
 {#- Adds a batch's rows to a table that has _dq_batch_id. Without transactions it may have been done before a crash. -#}
 {% macro _write_batch_rows(relation, batch, columns, rows, mode='append', key=[]) %}
     {% set id = dqrun.literal(batch.batch_id) %}
+    {% do dqrun._require_same_values(relation, batch, columns, rows) %}
     {% if mode == 'append' %}{% do dqrun._discard_batch_rows(relation, batch.batch_id) %}{% endif %}
     {% set selected = [] %}
     {% for name, sql in columns.items() %}{% do selected.append(sql if sql == name else sql ~ ' as ' ~ name) %}{% endfor %}
     {% do dqrun._write_rows(relation, columns | list + [dqrun._identifier('_dq_batch_id')],
         'select ' ~ selected | join(', ') ~ ', ' ~ id ~ ' as _dq_batch_id from ' ~ rows, mode, key) %}
+{% endmacro %}
+
+{#- A table that someone else made may have narrower types, such as real or timestamp(0), and an insert would round. -#}
+{% macro _require_same_values(relation, batch, columns, rows) %}
+    {% for column, stored in dqrun._differing_columns(dqrun._work_table(batch, 'stage'), relation)
+        if columns.get(column.sql) == column.sql and column.name | lower != '_dq_batch_id'
+        and not dqrun._keeps_values(rows, column, stored) %}
+        {% do dqrun._refuse(batch, 'In ' ~ relation ~ ', ' ~ stored.name ~ ' is ' ~ stored.type
+            ~ ', which would change values after they were checked. Nothing was published. Alter that column to '
+            ~ column.type ~ '.') %}
+    {% endfor %}
 {% endmacro %}

@@ -20,8 +20,6 @@
     {{ return(dqrun._query('select 1 as found from (select * from ' ~ from_clause ~ ') as candidates where ' ~ condition ~ ' limit 1') | length > 0) }}
 {% endmacro %}
 
-{% macro _drop_table(relation) %}{% do dqrun._execute('drop table if exists ' ~ relation) %}{% endmacro %}
-
 {% macro _ensure_schema(relation) %}
     {#- `create schema if not exists` needs a right that users of an existing schema may lack. -#}
     {% if not adapter.check_schema_exists(relation.database, relation.schema) %}

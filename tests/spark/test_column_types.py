@@ -107,4 +107,4 @@ def test_partitions_neither_change_a_value_nor_cost_the_last_good_table(project,
     assert "which Spark would store as NULL" in failure(built, "blank")
     assert "main.renamed is kept" in failure(built, "renamed")
     assert project.sql("select * from main.blank") == project.sql("select * from main.renamed") == [(1, "north")]
-    assert states(project, "blank") == ["PUBLISHED", "ERROR"]
+    assert states(project, "blank") == states(project, "renamed") == ["PUBLISHED", "ERROR"]

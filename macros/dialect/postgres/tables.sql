@@ -6,28 +6,44 @@
         {% for index in table.indexes %}create index on {{ relation }} ({{ index }});{% endfor %}
     {% endset %}
     {% do dqrun._execute(sql) %}
+    {% do dqrun._postgres_share(relation) %}
 {% endmacro %}
 
 {% macro postgres__dq_create_table_as(relation, select, durable) %}
     {% do dqrun._execute('create ' ~ ('' if durable else 'unlogged ') ~ 'table ' ~ relation ~ ' as\n' ~ select) %}
+    {% if durable %}{% do dqrun._postgres_share(relation) %}{% endif %}
 {% endmacro %}
 
+{#- Only the owner can attach a partition. Rows that have none of their own go to the default one. -#}
 {% macro postgres__dq_ensure_partition(relation, value) %}
-    {% set partition = relation.replace_path(identifier=relation.identifier[:50] ~ '_' ~ local_md5(value)[:12]) %}
-    {% if dqrun._describe(partition) %}{{ return(none) }}{% endif %}
+    {% set partition = dqrun._postgres_partition(relation, value) %}
+    {% if dqrun._describe(partition) or not dqrun._may_alter(relation) %}{{ return(none) }}{% endif %}
+    {% set default = dqrun._postgres_partition(relation, none) %}
+    {% set bound = 'for values in (' ~ dqrun.literal(value) ~ ')' if value else 'default' %}
+    {% if value and dqrun._describe(default) and dqrun._any_row(relation, 'partition_id = ' ~ dqrun.literal(value)) %}
+        {{ return(none) }}
+    {% endif %}
     {% do dqrun._lock_ledger() %}
     {% if not dqrun._describe(partition) %}
-        {#- Attaching, unlike `partition of`, does not wait for those who read or write other partitions. -#}
-        {% do dqrun._execute('create table ' ~ partition ~ ' (like ' ~ relation ~ ')') %}
-        {% do dqrun._execute('alter table ' ~ relation ~ ' attach partition ' ~ partition ~ ' for values in (' ~ dqrun.literal(value) ~ ')') %}
+        {#- Attaching waits for whoever reads or writes the default partition. Rather than hold them up, give up. -#}
+        {% do dqrun._sql_errors([("set local lock_timeout = '500ms'; " if dqrun._describe(default) else '')
+            ~ 'create table ' ~ partition ~ ' (like ' ~ relation ~ '); '
+            ~ 'alter table ' ~ relation ~ ' attach partition ' ~ partition ~ ' ' ~ bound]) %}
     {% endif %}
     {% do dqrun._commit() %}
 {% endmacro %}
 
-{% macro postgres__dq_lock_ledger() %}
-    {% do dqrun._execute("select pg_advisory_xact_lock(hashtextextended('dqrun ledger', 0))") %}
+{% macro _postgres_partition(relation, value) %}
+    {% set suffix = local_md5(value)[:12] if value else 'default' %}
+    {{ return(relation.replace_path(identifier=relation.identifier[:50] ~ '_' ~ suffix)) }}
 {% endmacro %}
 
-{% macro postgres__dq_pause() %}{% do dqrun._execute('select pg_sleep(0.1)') %}{% endmacro %}
+{% macro postgres__dq_lock_ledger() %}
+    {% do dqrun._execute("select pg_advisory_xact_lock(hashtextextended('dqrun ledger', 0))") %}
+    {{ return(true) }}
+{% endmacro %}
 
 {% macro postgres__dq_analyze(relation) %}{% do dqrun._execute('analyze ' ~ relation) %}{% endmacro %}
+
+{#- NULL when there is no such relation. -#}
+{% macro _postgres_oid(relation) %}{{ return('to_regclass(' ~ dqrun.literal(relation | string) ~ ')') }}{% endmacro %}

@@ -57,24 +57,33 @@
 
 {% macro spark__dq_drop_with_views(relation) %}{% do dqrun._drop_table(relation) %}{% endmacro %}
 
-{% macro spark__dq_widen_to_text(relation, column) %}
-    {#- No format changes a column's type in place, and not every catalog moves the partitions of a renamed table.
-        After a crash the rows are in the copy, whose name no later run uses. -#}
+{% macro spark__dq_change_columns(relation, added, dropped, retyped) %}
+    {% set is_model = model.resource_type == 'model' and relation | string == this | string %}
+    {% if is_model and (dropped or retyped) %}{{ return('Spark cannot drop or retype a column in place') }}{% endif %}
+    {% if retyped %}{% do dqrun._spark_rewrite(relation, retyped) %}{% endif %}
+    {{ return(dqrun.default__dq_change_columns(relation, added, [], [])) }}
+{% endmacro %}
+
+{#- For dqrun's own tables. Not every catalog moves the partitions of a renamed table, so it is copied out and back.
+    After a crash the rows are in the copy, whose name no later run uses. -#}
+{% macro _spark_rewrite(relation, retyped) %}
     {% set copy = relation.replace_path(identifier=relation.identifier ~ '_copy_' ~ dqrun._new_id()) %}
+    {% set clauses = dqrun._spark_table_clauses(relation, dqrun._spark_storage(relation).partitioned_by | join(', ')) %}
     {% set selected = [] %}
-    {% for each in dqrun._columns_of(relation) %}
-        {% do selected.append(column.text ~ ' as ' ~ column.sql if each.name == column.name else each.sql) %}
+    {% for column in dqrun._columns_of(relation) %}
+        {% set changed = dqrun._find_column(retyped, column.name) %}
+        {% do selected.append(changed.value ~ ' as ' ~ column.sql if changed else column.sql) %}
     {% endfor %}
     {% do dqrun._create_table_as(copy, 'select ' ~ selected | join(', ') ~ ' from ' ~ relation) %}
     {% do dqrun._drop_table(relation) %}
-    {% do dqrun._execute('create table ' ~ relation ~ ' ' ~ dqrun._spark_table_clauses(relation, '_dq_batch_id') ~ ' as select * from ' ~ copy) %}
+    {% do dqrun._execute('create table ' ~ relation ~ ' ' ~ clauses ~ ' as select * from ' ~ copy) %}
     {% do dqrun._drop_table(copy) %}
 {% endmacro %}
 
 {% macro spark__dq_ensure_partition(relation, value) %}
     {#- An insert would add it only after its file, and a crash in between would hide rows that are then written twice. -#}
-    {% set storage = dqrun._spark_storage(relation) %}
-    {% if storage.format == 'parquet' %}
+    {% set storage = dqrun._spark_storage(relation) if value else none %}
+    {% if storage and storage.format == 'parquet' %}
         {% do dqrun._execute('alter table ' ~ relation ~ ' add if not exists partition (' ~ storage.partitioned_by[0] ~ ' = ' ~ dqrun.literal(value) ~ ')') %}
     {% endif %}
 {% endmacro %}
@@ -147,11 +156,15 @@
         {% set statement = get_create_table_as_sql(false, relation, select) %}
         {% if existing and not (format == 'delta' and existing.is_delta or format == 'iceberg' and existing.is_iceberg) %}
             {% set error = dqrun._spark_error(statement) %}
-            {% if error %}{% do dqrun._stop(relation ~ ' is kept, because Spark could not build it anew: ' ~ error ~ " Correct the model's config.") %}{% endif %}
+            {% if error %}
+                {{ return(relation ~ ' is kept, because Spark could not build it anew: ' ~ error
+                    ~ " Correct the model's config.") }}
+            {% endif %}
             {% do adapter.drop_relation(existing) %}
         {% endif %}
         {% do dqrun._execute(statement) %}
     {% else %}
         {% do dqrun.default__dq_rebuild_model(relation, existing, select) %}
     {% endif %}
+    {{ return(none) }}
 {% endmacro %}

@@ -1,0 +1,51 @@
+{#- Whether values survive a move from one table's column to another's. -#}
+
+{#- As _columns_of, and each also has `sql_type`: its exact type, as a cast or a definition must spell it. -#}
+{% macro _typed_columns_of(relation) %}
+    {% set described = dqrun._columns_of(relation) %}
+    {% set columns = [] %}
+    {% for column, sql_type in zip(described, dqrun._sql_types(relation, described)) %}
+        {% do columns.append(dict(column, sql_type=sql_type)) %}
+    {% endfor %}
+    {{ return(columns) }}
+{% endmacro %}
+
+{#- [(column, stored)] for each column of `source` that has another type in `relation`. -#}
+{% macro _differing_columns(source, relation) %}
+    {% set given, known = dqrun._names_and_types(source), dqrun._names_and_types(relation) %}
+    {% set pairs = [] %}
+    {#- Usually none differs, and working out whole columns is slow for a wide table. -#}
+    {% if not given | reject('in', known) | list %}{{ return(pairs) }}{% endif %}
+    {% set existing = dqrun._typed_columns_of(relation) %}
+    {% for column in dqrun._typed_columns_of(source) %}
+        {% set stored = dqrun._find_column(existing, column.name) %}
+        {% if stored and stored.sql_type != column.sql_type %}{% do pairs.append((column, stored)) %}{% endif %}
+    {% endfor %}
+    {{ return(pairs) }}
+{% endmacro %}
+
+{% macro _names_and_types(relation) %}
+    {% set described = dqrun._describe(relation) %}
+    {{ return(zip(described | map(attribute='name'), dqrun._sql_types(relation, described)) | list) }}
+{% endmacro %}
+
+{#- An entry of `retyped` for _change_columns, which gives a column the type of another. -#}
+{% macro _cast_to(column, other) %}
+    {{ return(dict(column, sql_type=other.sql_type, value=dqrun._cast(column.sql, column.sql_type, other.sql_type))) }}
+{% endmacro %}
+
+{#- Whether each value of `column` in a from clause is itself again after a cast to the type of `other` and back. -#}
+{% macro _keeps_values(rows, column, other) %}
+    {% set there = dqrun._cast(column.sql, column.sql_type, other.sql_type, or_null=true) %}
+    {% set back = dqrun._cast(there, other.sql_type, column.sql_type, or_null=true) %}
+    {% set find = 'select 1 as found from (select * from ' ~ rows ~ ') as candidates where ' %}
+    {#- The second is for types that have no equality, such as json. -#}
+    {% for is_changed in [
+        back ~ ' is distinct from ' ~ column.sql,
+        dqrun._as_text(back, 'other') ~ ' is distinct from ' ~ dqrun._as_text(column.sql, 'other'),
+    ] %}
+        {% set probe = find ~ is_changed ~ ' limit 1' %}
+        {% if not dqrun._sql_errors([probe])[0] %}{{ return(not dqrun._query(probe)) }}{% endif %}
+    {% endfor %}
+    {{ return(false) }}
+{% endmacro %}
