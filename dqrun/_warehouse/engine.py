@@ -43,6 +43,10 @@ class Engine(ABC):
     def is_unavailable(self, error: BaseException) -> bool:
         """Whether a driver's error is about the connection, the disk or memory rather than the statement."""
 
+    @abstractmethod
+    def is_permanent(self, error: BaseException) -> bool:
+        """Whether it is about a limit or a privilege, which no retry will get past. This is asked first."""
+
 
 def engine_for(session: "DbtSession", settings: "Settings") -> Engine:
     module = f"dqrun._warehouse.engines.{session.adapter_type}"

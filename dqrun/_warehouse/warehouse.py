@@ -77,12 +77,18 @@ class Warehouse:
                 raise
             if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
                 raise KeyboardInterrupt from error
+            message = self.session.message_of_macro(error)
+            if not message and any(self._engine.is_permanent(cause) for cause in causes):
+                raise DqrunError(
+                    f"The warehouse does not allow this: {_brief(error)}. Trying again will not help until the "
+                    "privilege is granted, or the data or rules are within that limit."
+                ) from error
             if any(isinstance(cause, OSError) or self._engine.is_unavailable(cause) for cause in causes):
                 raise Unavailable(
                     f"The warehouse or its disk failed: {_brief(causes[0])}. Nothing is lost: "
                     "when it is back, the next `dqrun run` goes on where this stopped."
                 ) from error
-            if message := self.session.message_of_macro(error):
+            if message:
                 raise DqrunError(message) from error
             raise SqlError(f"The warehouse refused a statement: {_brief(error)}.") from error
 

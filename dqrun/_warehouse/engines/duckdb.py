@@ -1,5 +1,6 @@
 """DuckDB. One process has the database file at a time, so that is the only lock needed."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,12 @@ from dqrun._warehouse.engine import Engine
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+# DuckDB gives these the same classes as a full disk, or as a mistake in the SQL.
+_PERMANENT = re.compile(
+    "Permission denied|Permission Error|read-only mode|Read-only file system|Max expression depth|No files found"
+    "|Failed to commit: .*constraint violat"
+)
 
 
 class DuckDB(Engine):
@@ -47,6 +54,9 @@ class DuckDB(Engine):
 
     def is_unavailable(self, error: BaseException) -> bool:
         return isinstance(error, duckdb.OperationalError | duckdb.FatalException | duckdb.InterruptException)
+
+    def is_permanent(self, error: BaseException) -> bool:
+        return isinstance(error, duckdb.Error) and bool(_PERMANENT.search(str(error)))
 
 
 ENGINE = DuckDB

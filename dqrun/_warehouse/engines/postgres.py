@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _COPY_OPTIONS = "(format csv, encoding 'UTF8')"
 # Larger than the longest record that a feed can hold.
 _BLOCK_BYTES = 32 << 20
+# SQLSTATEs: a limit of the program, one of its settings, a privilege, and a table that is not set up for the statement.
+_PERMANENT = ("54", "53400", "42501", "55000")
 
 
 class Postgres(Engine):
@@ -88,6 +90,9 @@ class Postgres(Engine):
         return isinstance(error, psycopg2.OperationalError | psycopg2.InterfaceError) or (
             isinstance(error, psycopg2.Error) and bool(self.handle is None or self.handle.closed)
         )
+
+    def is_permanent(self, error: BaseException) -> bool:
+        return isinstance(error, psycopg2.Error) and (error.pgcode or "").startswith(_PERMANENT)
 
     @staticmethod
     def _ask(handle: Any, sql: str, *values: str) -> Any:

@@ -24,6 +24,10 @@ _UNAVAILABLE = re.compile(
     "|stopped SparkContext|Py4JNetworkError|Answer from Java side is empty|Connection re(fused|set)"
     "|TTransportException|TSocket read 0 bytes|Communication link failure"
 )
+_PERMANENT = re.compile(
+    "AccessControlException|AccessDeniedException|INSUFFICIENT_PERMISSIONS|PERMISSION_DENIED|StackOverflowError"
+    "|grows beyond 64 KB|FAILED_TO_PARSE_TOO_COMPLEX"
+)
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,9 @@ class Spark(Engine):
 
     def is_unavailable(self, error: BaseException) -> bool:
         return bool(_UNAVAILABLE.search(f"{type(error).__name__} {error}"))
+
+    def is_permanent(self, error: BaseException) -> bool:
+        return bool(_PERMANENT.search(str(error)))
 
     @contextmanager
     def _exchange(self) -> Iterator[_Exchange]:
