@@ -26,10 +26,6 @@
 {% macro _may_alter(relation) %}{{ return(adapter.dispatch('dq_may_alter', 'dqrun')(relation)) }}{% endmacro %}
 {% macro default__dq_may_alter(relation) %}{{ return(true) }}{% endmacro %}
 
-{#- Drops a table even though views read it. -#}
-{% macro _drop_with_views(relation) %}{% do adapter.dispatch('dq_drop_with_views', 'dqrun')(relation) %}{% endmacro %}
-{% macro default__dq_drop_with_views(relation) %}{% do dqrun._execute(get_drop_sql(relation)) %}{% endmacro %}
-
 {% macro _add_column(relation, name, type) %}
     {% do adapter.dispatch('dq_add_column', 'dqrun')(relation, name, type) %}
 {% endmacro %}

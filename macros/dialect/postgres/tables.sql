@@ -20,11 +20,10 @@
     {% if dqrun._describe(partition) or not dqrun._may_alter(relation) %}{{ return(none) }}{% endif %}
     {% set default = dqrun._postgres_partition(relation, none) %}
     {% set bound = 'for values in (' ~ dqrun.literal(value) ~ ')' if value else 'default' %}
-    {% if value and dqrun._describe(default) and dqrun._any_row(relation, 'partition_id = ' ~ dqrun.literal(value)) %}
-        {{ return(none) }}
-    {% endif %}
+    {#- Before the default partition is read: whoever has this lock may be waiting for its readers. -#}
     {% do dqrun._lock_ledger() %}
-    {% if not dqrun._describe(partition) %}
+    {% set has_rows = value and dqrun._any_row(relation, 'partition_id = ' ~ dqrun.literal(value)) %}
+    {% if not has_rows and not dqrun._describe(partition) %}
         {#- Attaching waits for whoever reads or writes the default partition. Rather than hold them up, give up. -#}
         {% do dqrun._sql_errors([("set local lock_timeout = '500ms'; " if dqrun._describe(default) else '')
             ~ 'create table ' ~ partition ~ ' (like ' ~ relation ~ '); '

@@ -55,8 +55,6 @@
     {% do dqrun._execute('create table ' ~ relation ~ ' using ' ~ dqrun._spark_file_format() ~ ' as\n' ~ select) %}
 {% endmacro %}
 
-{% macro spark__dq_drop_with_views(relation) %}{% do dqrun._drop_table(relation) %}{% endmacro %}
-
 {% macro spark__dq_change_columns(relation, added, dropped, retyped) %}
     {% set is_model = model.resource_type == 'model' and relation | string == this | string %}
     {% if is_model and (dropped or retyped) %}{{ return('Spark cannot drop or retype a column in place') }}{% endif %}
