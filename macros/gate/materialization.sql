@@ -61,7 +61,7 @@
         {% do dqrun._record_batch(batch, {
             'state': 'PUBLISHED', 'progress': 'DONE', 'rows_quarantined': audit.dropped, 'rows_published': batch.rows_received - audit.dropped,
         }) %}
-        {% do dqrun._supersede(batch, settings.publish) %}
+        {% do dqrun._supersede(batch) %}
     {% endif %}
     {% do dqrun._drop_work_tables(batch, ['stage', 'flagged']) %}
     {% do dqrun._commit() %}

@@ -43,7 +43,7 @@ def test_a_second_role_with_grants_works_in_a_new_month(postgres_project, is_old
     held = project.dqrun("run", "--json", "--vars", "{dq_date: 2024-05-31}").json["batches"][1]
     if is_older:
         project.sql("drop table main_dq.dqrun_ledger_result_default, main_dq.dqrun_ledger_quarantine")
-        project.sql("alter table main_dq.dqrun_ledger_batch drop column file_path cascade")
+        project.sql("alter table main_dq.dqrun_ledger_batch rename column file_path to unused")
         project.sql("update main_dq.dqrun_ledger set format_version = 1")
     role = f"second_{int(is_older)}"
     project.sql(f"create role {role} login")
