@@ -22,7 +22,7 @@ test-dbt-1.12: .venv/dbt-1.12/.done
 	.venv/dbt-1.12/bin/pytest --quiet --numprocesses 2 --dist worksteal --engines duckdb $(ON_EVERY_DBT)
 
 test-dbt-2: .venv/dbt-2/.done
-	$(PYTEST) --numprocesses 2 --dist worksteal --dbt .venv/dbt-2/dbt $(ON_EVERY_DBT)
+	$(PYTEST) --numprocesses 2 --dist worksteal --dbt=.venv/dbt-2/dbt $(ON_EVERY_DBT)
 
 test-browser: .venv/.dev
 	$(PYTEST) tests/browser

@@ -12,7 +12,7 @@ PLACES = (*DEFAULT_ENGINES, "spark", "dbt2")
 
 def pytest_addoption(parser):
     parser.addoption("--engines", help="For shared tests: duckdb,postgres (the default), spark or thrift.")
-    parser.addoption("--dbt", metavar="PROGRAM", help="A dbt 2 to run project.dbt(...) with, on DuckDB.")
+    parser.addoption("--dbt", metavar="PROGRAM", help="Write --dbt=PROGRAM: a dbt 2 for project.dbt(...), on DuckDB.")
 
 
 def engines(config):
