@@ -14,8 +14,8 @@ def run(
     feed: str | None = None, file: str | Path | None = None, *, sync: bool = True, **options: Unpack[Options]
 ) -> Outcome:
     """Take the waiting files of every feed, or of one, through their gates. A given `file` is left in place."""
-    from dqrun._phases.feeds.running import run_feeds
-    from dqrun._phases.notices.telling import do_and_tell
+    from dqrun._feeds.running import run_feeds
+    from dqrun._notices.telling import do_and_tell
 
     if file and not feed:
         raise DqrunError("Name the feed that the file belongs to.")
@@ -36,8 +36,8 @@ def check(
     **options: Unpack[Options],
 ) -> Outcome:
     """Run a data source's rules on a table where it stands. `statistics` may be the columns to count rows by."""
-    from dqrun._phases.checking import check_relation
-    from dqrun._phases.notices.telling import do_and_tell
+    from dqrun._checking.checking import check_relation
+    from dqrun._notices.telling import do_and_tell
 
     arguments = {"data_source": data_source, "name": relation, "date": date, "control": control}
     scope = {"key": key, "statistics": statistics}
@@ -53,8 +53,8 @@ def check(
 
 def status(data_source: str | None = None, *, limit: int = 20, **options: Unpack[Options]) -> Outcome:
     """Every open batch, the latest `limit` others, and the files that wait."""
-    from dqrun._phases.reading import read_status
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._stewarding.reading import read_status
+    from dqrun._workspace import open_workspace
 
     with open_workspace("status", options) as workspace:
         return read_status(workspace, data_source, limit)
@@ -62,8 +62,8 @@ def status(data_source: str | None = None, *, limit: int = 20, **options: Unpack
 
 def show(batch_id: str, *, limit: int = 10, **options: Unpack[Options]) -> Outcome:
     """One batch, with up to `limit` failing rows of each rule."""
-    from dqrun._phases.reading import read_batch
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._stewarding.reading import read_batch
+    from dqrun._workspace import open_workspace
 
     with open_workspace("show", options) as workspace:
         return read_batch(workspace, batch_id, limit)
@@ -79,8 +79,8 @@ def override(
     **options: Unpack[Options],
 ) -> Outcome:
     """Accept the failure of rules in a held batch. For a dbt gate it covers the same failure for `days`."""
-    from dqrun._phases.notices.telling import do_and_tell
-    from dqrun._phases.stewarding import override_rules
+    from dqrun._notices.telling import do_and_tell
+    from dqrun._stewarding.decisions import override_rules
 
     return do_and_tell(
         "override", options, lambda workspace: override_rules(workspace, batch_id, rule_ids, reason, by, days)
@@ -89,15 +89,15 @@ def override(
 
 def resume(batch_id: str, **options: Unpack[Options]) -> Outcome:
     """Go on with exactly the data and rules that were reviewed."""
-    from dqrun._phases.notices.telling import do_and_tell
-    from dqrun._phases.stewarding import resume_batch
+    from dqrun._notices.telling import do_and_tell
+    from dqrun._stewarding.decisions import resume_batch
 
     return do_and_tell("resume", options, lambda workspace: resume_batch(workspace, batch_id))
 
 
 def abandon(batch_id: str, reason: str, *, by: str | None = None, **options: Unpack[Options]) -> Outcome:
     """Give a batch up. Its results and its archived file stay."""
-    from dqrun._phases.notices.telling import do_and_tell
-    from dqrun._phases.stewarding import abandon_batch
+    from dqrun._notices.telling import do_and_tell
+    from dqrun._stewarding.decisions import abandon_batch
 
     return do_and_tell("abandon", options, lambda workspace: abandon_batch(workspace, batch_id, reason, by))

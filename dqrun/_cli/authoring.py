@@ -13,8 +13,8 @@ from dqrun._errors import DqrunError
 from dqrun._options import Options
 
 if TYPE_CHECKING:
-    from dqrun._phases.authoring.review import Review
-    from dqrun._phases.authoring.suggesting import Suggestion
+    from dqrun._authoring.review import Review
+    from dqrun._authoring.suggesting import Suggestion
 
 _FILE_NAME = re.compile(r"(?i)[/\\]|\.(csv|tsv|psv|txt|dat|gz|parquet|jsonl|ndjson|xlsx|xlsm)$")
 
@@ -31,7 +31,7 @@ def lint(connect: bool, options: Options) -> Reply:
     \b
     dqrun lint
     """
-    from dqrun._phases.authoring.review import review_project
+    from dqrun._authoring.review import review_project
 
     review = review_project(options, connect=connect)
     return Reply(_findings(review), lambda: _show_findings(review), 2 if review.faults else 0)
@@ -46,7 +46,7 @@ def rules(source: str | None, with_sql: bool, options: Options) -> Reply:
     \b
     dqrun rules Invoice --sql
     """
-    from dqrun._phases.authoring.review import review_project
+    from dqrun._authoring.review import review_project
 
     review = review_project(options, describe=True)
     places = [
@@ -100,9 +100,9 @@ def suggest(
     \b
     dqrun suggest landing/Customer_202401.csv --write
     """
-    from dqrun._phases.authoring.sample import sample_file
-    from dqrun._phases.authoring.suggesting import suggest_feed, suggest_for_relation, write_suggestion
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._authoring.sample import sample_file
+    from dqrun._authoring.suggesting import suggest_feed, suggest_for_relation, write_suggestion
+    from dqrun._workspace import open_workspace
 
     path = Path(sample).absolute()
     if not path.is_file() and (_FILE_NAME.search(sample) or settings or date_format):
@@ -172,8 +172,8 @@ def _as_sql(place: dict[str, Any]) -> list[str]:
 
 
 def _show_suggestion(suggestion: "Suggestion", is_written: bool, next_step: str) -> None:
+    from dqrun._authoring.additions import feed_as_yaml, rows_as_csv
     from dqrun._cli.terminal import say, say_lines
-    from dqrun._phases.authoring.additions import feed_as_yaml, rows_as_csv
 
     if suggestion.feed:
         say("# dqrun.yml", "bold")

@@ -22,7 +22,7 @@ def init(directory: str | None, options: Options) -> Reply:
     \b
     dqrun init invoices
     """
-    from dqrun._phases.scaffold import initialise
+    from dqrun._authoring.scaffold import initialise
 
     folder = directory or aim(options).get("--project-dir", ".")
     scaffold = initialise(Path(folder))
@@ -60,8 +60,8 @@ def export(
     \b
     dqrun export k7m2x9q4tb --as annotated --output for_the_supplier.csv
     """
-    from dqrun._phases.exporting import Marking, export_batch
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._stewarding.exporting import Marking, export_batch
+    from dqrun._workspace import open_workspace
 
     name = output or f"{batch}_{style}.csv"
     path = Path(name).absolute()
@@ -88,8 +88,8 @@ def prune(older_than: timedelta, dry_run: bool, options: Options) -> Reply:
     \b
     dqrun prune --older-than 90d --dry-run
     """
-    from dqrun._phases.pruning import prune_history
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._stewarding.pruning import prune_history
+    from dqrun._workspace import open_workspace
 
     with open_workspace("prune", options) as workspace:
         pruned = prune_history(workspace, older_than, dry_run)

@@ -31,7 +31,7 @@ def with_junit(file: str | None, work: Callable[[], Outcome]) -> Outcome:
 
 
 def _write_junit(file: str, outcome: Outcome) -> None:
-    from dqrun._notify.junit import junit_xml
+    from dqrun._notices.junit import junit_xml
 
     try:
         Path(file).parent.mkdir(parents=True, exist_ok=True)
@@ -55,8 +55,8 @@ def notify(since: datetime | None, options: Options) -> Reply:
     \b
     dbt build; dqrun notify
     """
-    from dqrun._phases.notices.notifying import send_now
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._notices.notifying import send_now
+    from dqrun._workspace import open_workspace
 
     with open_workspace("notify", options) as workspace:
         has_destinations = workspace.settings.notify or workspace.settings.sinks

@@ -45,8 +45,8 @@ def report(source: str | None, output: str, days: int, no_values: bool, options:
     dqrun report --output report.html
     dqrun report Invoice --no-values --days 30 --output for_the_supplier.html
     """
-    from dqrun._phases.reporting import write_report
-    from dqrun._phases.workspace import open_workspace
+    from dqrun._report.reporting import write_report
+    from dqrun._workspace import open_workspace
 
     path = Path(output).absolute()
     with open_workspace("report", options) as workspace:

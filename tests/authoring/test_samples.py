@@ -10,9 +10,9 @@ import pyarrow.parquet
 import pytest
 import yaml
 
+from dqrun._authoring.additions import with_feed, with_rows
+from dqrun._authoring.sample import sample_file
 from dqrun._errors import DqrunError
-from dqrun._phases.authoring.additions import with_feed, with_rows
-from dqrun._phases.authoring.sample import sample_file
 
 
 @pytest.fixture

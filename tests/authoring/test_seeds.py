@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from support.project import EXAMPLE, rule
 
+from dqrun._checking.rule_tables import RULE_TABLES, read_unsynced
 from dqrun._errors import DqrunError
-from dqrun._phases.rule_tables import RULE_TABLES, read_unsynced
-from dqrun._phases.workspace import open_workspace
+from dqrun._workspace import open_workspace
 
 CLEAN = {name: (EXAMPLE / "seeds" / f"{name}.csv").read_text() for name in RULE_TABLES}
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from gates.gating import gate
 
-from dqrun._phases.scaffold import initialise
+from dqrun._authoring.scaffold import initialise
 
 VENDORED = {"local": "vendor/dqrun"}
 

@@ -5,8 +5,8 @@ import json
 import pytest
 import requests
 
-from dqrun._notify.channel import Channel
-from dqrun._notify.notice import Notice
+from dqrun._notices.channel import Channel
+from dqrun._notices.notice import Notice
 
 DISCORD = f"discord://{'1' * 18}/{'t' * 64}"
 TEAMS = "workflows://teams.invalid:443/workflow/signature"

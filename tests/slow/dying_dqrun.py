@@ -13,7 +13,7 @@ from pathlib import Path
 from dbt.adapters.sql.connections import SQLConnectionManager
 
 from dqrun._cli import main
-from dqrun._phases.feeds.running import _Run
+from dqrun._feeds.running import _Run
 from dqrun._warehouse.warehouse import Warehouse
 
 signal_name, chosen, *arguments = sys.argv[1:]

@@ -1,0 +1,181 @@
+"""Reading a sample file whose layout is not declared yet, with the readers that its feed will use."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+from pydantic import ValidationError
+
+from dqrun._authoring.column_types import infer_columns
+from dqrun._config.layout import Column, FileLayout, Format
+from dqrun._errors import DqrunError
+from dqrun._files import read_delivery
+from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, FileFault, excerpt
+from dqrun._files.header import USUAL_DELIMITERS, split_line
+from dqrun._files.lines import read_lines
+from dqrun._files.source import Source, open_file
+from dqrun._files.workbook import open_sheets
+
+SAMPLE_ROWS = 1_000_000
+_HEAD_LINES = 3 * MAX_LINES_ABOVE_HEADER
+_JSON_LINES_SEARCHED = 10_000
+_FORMAT_HINT = "Give suggest such a setting as --format '{setting: value}'."
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`rows` has the typed columns under their declared names, and at most SAMPLE_ROWS of the `row_count` rows."""
+
+    rows: pa.Table
+    row_count: int
+    notes: list[str]
+    layout: FileLayout | None = None
+
+
+def sample_file(path: Path, given: dict[str, Any], date_format: str | None) -> Sample:
+    """`given` are the format settings that the user has stated."""
+    try:
+        if date_format:
+            Column(type="date", format=date_format)
+        settings = Format(**given)
+        file_type = FileLayout(format=settings, columns={"any": Column()}).file_type(path)
+        names, found, stored_types = _find_columns(path, file_type, settings)
+        settings = Format(**(found | given))
+        text, _, _ = _read(path, FileLayout(format=settings, columns=dict.fromkeys(names, Column())))
+        columns, marks, notes = infer_columns(text, settings, date_format, stored_types)
+        layout = FileLayout(format=Format(**(found | marks | given)), columns=columns)
+    except FileFault as fault:
+        raise DqrunError(f"{path.name}: {fault}" + (f" {_FORMAT_HINT}" if "format." in str(fault) else "")) from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        if given.get("type") == "fixed_width":
+            raise DqrunError("A fixed-width file does not show where its columns end. Declare them by hand.") from None
+        problem = "is not a format setting" if first["type"] == "extra_forbidden" else first["msg"]
+        place = "".join(f"{step}: " for step in first["loc"])
+        raise DqrunError(f"No layout for {path.name}: {place}{problem.removeprefix('Value error, ')}.") from None
+    rows, row_count, rejection = _read(path, layout)
+    return Sample(rows, row_count, notes + rejection, layout)
+
+
+def _read(path: Path, layout: FileLayout) -> tuple[pa.Table, int, list[str]]:
+    with TemporaryDirectory(prefix="dqrun-", ignore_cleanup_errors=True) as spool:
+        delivery = read_delivery(path, layout, Path(spool))
+        if delivery.fault:
+            raise FileFault(delivery.fault)
+        rows = first_rows(delivery.rows()).drop_columns("_dq_line").rename_columns(list(layout.columns))
+        notes = [
+            f"{delivery.rejected:,} of the {delivery.received:,} records do not fit this layout and would hold the "
+            f"batch. The first is on line {record['line_number']}: {record['reason']}. "
+            "If the last lines are a trailer, declare control.trailer."
+            for batch in islice(delivery.rejects(), 1)
+            for record in batch.slice(0, 1).to_pylist()
+        ]
+    if not rows:
+        raise FileFault(" ".join(["It has no rows to learn from. Use a sample with some.", *notes]))
+    return rows, delivery.received - delivery.rejected, notes
+
+
+def first_rows(reader: pa.RecordBatchReader) -> pa.Table:
+    batches, count = [], 0
+    for batch in reader:
+        batches.append(batch)
+        if (count := count + len(batch)) >= SAMPLE_ROWS:
+            break
+    return pa.Table.from_batches(batches, reader.schema).slice(0, SAMPLE_ROWS)
+
+
+def _find_columns(
+    path: Path, file_type: str, settings: Format
+) -> tuple[list[str], dict[str, Any], dict[str, pa.DataType]]:
+    """The names, the format settings that the file shows, and the types that it stores."""
+    if file_type == "parquet":
+        import pyarrow.parquet
+
+        try:
+            schema = pyarrow.parquet.read_schema(path)
+        except (pa.ArrowException, OSError):
+            raise FileFault("It cannot be read as Parquet. Use a whole file, or set format.type.") from None
+        return schema.names, {}, dict(zip(schema.names, schema.types, strict=True))
+    with open_file(path) as file:
+        source = Source(path, file, None)
+        if file_type == "excel":
+            return *_excel_columns(source, settings), {}
+        lines = (text for batch in read_lines(source, settings) for _, text in batch.numbered() if text.strip())
+        if file_type == "jsonl":
+            return _json_keys(lines), {}, {}
+        return *_delimited_columns(list(islice(lines, _HEAD_LINES)), settings), {}
+
+
+def _delimited_columns(lines: list[str], settings: Format) -> tuple[list[str], dict[str, Any]]:
+    if any("\0" in line for line in lines[:1]):
+        raise FileFault("It has NUL bytes. If it is UTF-16, set format.encoding: utf-16.")
+
+    def split(delimiter: str) -> list[list[str]]:
+        return [split_line(line.rstrip("\r\n"), delimiter, settings.quote) for line in lines]
+
+    def evenness(delimiter: str) -> tuple[bool, int, int]:
+        width, count = _usual_width(split(delimiter))
+        return width > 1, count, width
+
+    delimiter = settings.delimiter or max(USUAL_DELIMITERS, key=evenness)
+    return _header(split(delimiter), settings), {"delimiter": delimiter}
+
+
+def _excel_columns(source: Source, settings: Format) -> tuple[list[str], dict[str, Any]]:
+    with open_sheets(source, settings) as sheets:
+        heads = {name: [row.cells for row in islice(rows, _HEAD_LINES)] for name, rows in sheets.items()}
+    filled = {name: rows for name, rows in heads.items() if rows}
+    if len(filled) > 1:
+        raise FileFault(f"It has the sheets {', '.join(filled)}. Set format.sheet to one of them.")
+    rows = next(iter(filled.values()), [])
+    # A sheet's rows end at their last value.
+    width = max(map(len, rows), default=0)
+    return _header([row + [""] * (width - len(row)) for row in rows], settings), {}
+
+
+def _json_keys(lines: Iterator[str]) -> list[str]:
+    keys: dict[str, None] = {}
+    for line in islice(lines, _JSON_LINES_SEARCHED):
+        with suppress(ValueError, RecursionError):  # The reader says what is wrong with such a line.
+            record = json.loads(line)
+            keys |= dict.fromkeys(record if isinstance(record, dict) else ())
+    if not keys:
+        raise FileFault("It has no line that is a JSON object. Use another sample, or set format.type.")
+    return list(keys)
+
+
+def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
+    """The number of fields that most rows have, and how many have it."""
+    return max(Counter(map(len, rows)).items(), key=lambda counted: counted[::-1], default=(0, 0))
+
+
+def _header(rows: list[list[str]], settings: Format) -> list[str]:
+    """The first row that names the columns in use. A title above it has fewer cells filled."""
+    width, _ = _usual_width(rows)
+    if not width:
+        raise FileFault("It is empty. Use a sample with some rows.")
+    if settings.header is False:
+        return [f"column_{position}" for position in range(1, width + 1)]
+    filled = [(len(row), [cell.strip() for cell in row if cell.strip()]) for row in rows]
+    most = max(len(cells) for fields, cells in filled if fields == width)
+    fields, names = next((fields, cells) for fields, cells in filled if len(cells) * 2 > most or not most)
+    if fields != width:
+        # Passing over it as a title would make a header of the first record.
+        raise FileFault(
+            f"The row that starts with {excerpt(''.join(names[:1]))} has {fields} fields, and most rows have {width}. "
+            "If it is the header, have the file corrected; if it is a title, set format.skip_lines."
+        )
+    if value := next((name for name in names if re.fullmatch(r"(?!(19|20)\d\d$)[\d\s.,:/+-]+", name)), None):
+        raise FileFault(
+            f"Its first row has {excerpt(value)}, which is a value rather than a name. "
+            "If it has no header, set format.header: false; below a title, set format.skip_lines."
+        )
+    return names

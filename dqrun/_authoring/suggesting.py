@@ -1,0 +1,175 @@
+"""`suggest`: from a sample to a feed and its first rules."""
+
+import glob
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from dqrun._authoring.additions import replace_files, with_feed, with_rows
+from dqrun._authoring.column_types import words_of
+from dqrun._authoring.proposals import Cells, find_key, propose_rules
+from dqrun._authoring.sample import SAMPLE_ROWS, Sample, first_rows
+from dqrun._checking.rule_tables import RULE_TABLES, read_unsynced, rule_node, seed_path
+from dqrun._config.feed import fill_file_name
+from dqrun._config.layout import Column, FileLayout, Format
+from dqrun._config.loading import FILE_NAME
+from dqrun._errors import DqrunError
+from dqrun._files.values import read_values
+from dqrun._workspace import Workspace
+
+# A date or a serial number in a file's name.
+_STAMP = re.compile(r"\d{3,}(?:[-_T.]?\d+)*")
+_LANDING = "landing"
+
+
+@dataclass
+class Suggestion:
+    """`rows` has the new rows of each rule table, and `columns` its columns. A relation has no `feed`."""
+
+    data_source: str
+    row_count: int
+    notes: list[str]
+    feed: dict[str, Any] | None = None
+    rows: dict[str, list[Cells]] = field(default_factory=dict)
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    written: list[str] = field(default_factory=list)
+
+
+def suggest_feed(workspace: Workspace, path: Path, sample: Sample, name: str | None) -> Suggestion:
+    assert sample.layout
+    tables = {table: read_unsynced(workspace, table) for table in RULE_TABLES}
+    suggestion = Suggestion("", sample.row_count, list(sample.notes))
+    suggestion.data_source = _free_name(workspace, tables, path, name, suggestion.notes)
+    key = find_key(sample.rows)
+    suggestion.feed = _feed(_file_pattern(workspace.root, path), key, sample.layout)
+    _add_rules(workspace, suggestion, tables, sample, key, {})
+    return suggestion
+
+
+def suggest_for_relation(workspace: Workspace, relation: str, name: str | None) -> Suggestion:
+    warehouse = workspace.warehouse
+    tables = {table: read_unsynced(workspace, table) for table in RULE_TABLES}
+    warehouse.connect()
+    feeds = workspace.settings.for_macros()["feeds"]
+    found = warehouse.call("_sample_of", name=relation, feeds=feeds, limit=SAMPLE_ROWS)
+    if not found["row_count"]:
+        raise DqrunError(f"{relation} has no rows to learn from. Name a table with some.")
+    schema = pa.schema([(column, pa.string()) for column in found["kinds"]])
+    with warehouse.stream(found["select"], schema) as reader:
+        text = first_rows(reader)
+    rows = pa.table({column: _typed(text[column], kind) for column, kind in found["kinds"].items()})
+
+    suggestion = Suggestion(name or found["data_source"] or found["table"], found["row_count"], [])
+    is_declared = suggestion.data_source.lower() == (found["data_source"] or "").lower()
+    if not is_declared:
+        suggestion.notes.append(
+            f"No feed or gate runs these rules yet. Start a model with dqrun.gate('{suggestion.data_source}'), or use "
+            "`dqrun check` and list the data source in the var dq_checked_sources."
+        )
+    sample = Sample(rows, found["row_count"], [])
+    _add_rules(
+        workspace, suggestion, tables, sample, find_key(rows), {"table_name": found["table"]} if is_declared else {}
+    )
+    return suggestion
+
+
+def write_suggestion(workspace: Workspace, suggestion: Suggestion) -> None:
+    texts = {}
+    if suggestion.feed:
+        for other in workspace.settings.feeds.values():
+            if other.files == suggestion.feed["files"]:
+                raise DqrunError(f"The feed {other.name} already takes {other.files}, so nothing was written.")
+        path = workspace.root / FILE_NAME
+        texts[path] = with_feed(path, suggestion.data_source, suggestion.feed)
+    for table, rows in suggestion.rows.items():
+        node = rule_node(workspace, table)
+        if node["resource_type"] != "seed" or node["package_name"] != workspace.warehouse.session.project_name:
+            raise DqrunError(
+                f"{table} is not a seed of this project, so nothing was written. "
+                "Leave out --write, and add the rows where the rules are kept."
+            )
+        if rows:
+            path = seed_path(workspace, node)
+            texts[path] = with_rows(path, node["config"].get("delimiter"), rows)
+    replace_files(texts)
+    suggestion.written = [workspace.shown(path) for path in texts]
+
+
+def _typed(text: pa.ChunkedArray, kind: str) -> pa.Array:
+    """Where the values cannot be compared here, they become bytes, of which only the NULLs are looked at."""
+    values = text.combine_chunks()
+    if kind != "other":
+        typed, _ = read_values(values, Column(type="double" if kind == "decimal" else kind), Format())
+        if typed.null_count == values.null_count:
+            return typed
+    return values.cast(pa.binary())
+
+
+def _add_rules(
+    workspace: Workspace, suggestion: Suggestion, tables: dict[str, Any], sample: Sample, key: str | None, shared: Cells
+) -> None:
+    if sample.row_count > len(sample.rows):
+        suggestion.notes.append(f"Only {len(sample.rows):,} of the {sample.row_count:,} rows were profiled.")
+    present = workspace.warehouse.call(
+        "_rules_present", tables=tables, data_source=suggestion.data_source, table_name=shared.get("table_name")
+    )
+    ids = count(present["highest_id"] + 1)
+    rules, assignments = [], []
+    for cells in propose_rules(sample.rows, sample.row_count, key, (suggestion.feed or {}).get("files")):
+        if (cells["check_name"], cells.get("data_name", "").lower()) not in present["checks"]:
+            identity = {"data_quality_rule_id": str(next(ids))}
+            step = {"rule_process_step_code": cells.pop("rule_process_step_code", "POST_STAGE")}
+            rules.append(identity | {"rule_type_code": "PASSIVE"} | shared | cells)
+            assignments.append({"data_quality_data_source_code": suggestion.data_source} | identity | step)
+    for table, rows in zip(RULE_TABLES, (rules, assignments), strict=True):
+        suggestion.rows[table] = rows
+        suggestion.columns[table] = list(dict.fromkeys([*tables[table]["columns"], *(c for row in rows for c in row)]))
+
+
+def _free_name(workspace: Workspace, tables: dict[str, Any], path: Path, given: str | None, notes: list[str]) -> str:
+    """The name is the feed's, its table's and its data source's, so it must be free as each."""
+    feeds = workspace.settings.feeds.values()
+    taken = {name.lower() for feed in feeds for name in (feed.name, feed.table, feed.data_source)}
+    taken |= set(workspace.warehouse.call("_names_in_project"))
+    if given:
+        if not re.fullmatch(r"[A-Za-z_]\w{0,51}", given, re.ASCII):
+            raise DqrunError("A feed's name is also its table's: give --name up to 52 letters, digits and _.")
+        if given.lower() in taken:
+            raise DqrunError(
+                f"The project already has a feed, model or data source named {given}. Pass another --name."
+            )
+        return given
+    taken |= {(row.get("data_quality_data_source_code") or "").lower() for row in tables[RULE_TABLES[1]]["rows"]}
+    stem = unicodedata.normalize("NFKD", fill_file_name("{stem}", path.name)).encode("ascii", "ignore").decode()
+    wanted = words_of(_STAMP.sub(" ", stem)).replace(" ", "_").lstrip("0123456789_")[:48] or "feed"
+    name = next(name for number in count(1) if (name := f"{wanted}_{number}" if number > 1 else wanted) not in taken)
+    if name != wanted:
+        notes.append(f"The name {wanted} is in use, so the feed is called {name}. --name chooses another.")
+    return name
+
+
+def _file_pattern(root: Path, path: Path) -> str:
+    """A run moves the files that it takes, so only a landing folder is ever proposed."""
+    folder = path.parent.relative_to(root).as_posix() if path.is_relative_to(root / _LANDING) else _LANDING
+    return f"{glob.escape(folder)}/{_STAMP.sub('[0-9]*', glob.escape(path.name))}"
+
+
+def _feed(files: str, key: str | None, layout: FileLayout) -> dict[str, Any]:
+    columns = {
+        name: {"type": column.type, "format": column.format} if column.format else column.type
+        for name, column in layout.columns.items()
+    }
+    feed: dict[str, Any] = {
+        "files": files,
+        "format": layout.format.model_dump(exclude_defaults=True),
+        "key": key,
+        "columns": columns,
+    }
+    if key and "|" in key:
+        feed["key"] = [key]
+    return {setting: value for setting, value in feed.items() if value}

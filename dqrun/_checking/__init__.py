@@ -1,0 +1,1 @@
+"""Running rules on a table: `check`, and the same step of a feed."""

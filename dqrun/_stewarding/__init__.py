@@ -1,0 +1,1 @@
+"""What a steward does with batches: look, decide, export and prune."""
