@@ -1,19 +1,33 @@
 """dqrun keeps bad data from reaching its readers. Only the names in `__all__` are public."""
 
-from dqrun._api import abandon, check, override, resume, run, show, status
+from dqrun._api.batches import abandon, check, override, resume, run, show, status
+from dqrun._api.housekeeping import export, prune
 from dqrun._errors import DqrunError, GateClosed
 from dqrun._options import Options
-from dqrun._outcome import Batch, FailingRow, Outcome, Override, RejectedRecord, RowCounts, RuleResult, WaitingFile
+from dqrun._outcome import (
+    Batch,
+    Exported,
+    FailingRow,
+    Outcome,
+    Override,
+    Pruned,
+    RejectedRecord,
+    RowCounts,
+    RuleResult,
+    WaitingFile,
+)
 from dqrun._version import __version__
 
 __all__ = [
     "Batch",
     "DqrunError",
+    "Exported",
     "FailingRow",
     "GateClosed",
     "Options",
     "Outcome",
     "Override",
+    "Pruned",
     "RejectedRecord",
     "RowCounts",
     "RuleResult",
@@ -21,7 +35,9 @@ __all__ = [
     "__version__",
     "abandon",
     "check",
+    "export",
     "override",
+    "prune",
     "resume",
     "run",
     "show",

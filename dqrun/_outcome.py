@@ -117,3 +117,19 @@ class Outcome:
         if self.exit_status == 1:
             closed = [batch for batch in self.batches if batch.state in CLOSED_STATES]
             raise GateClosed("\n".join(f"Batch {each.batch_id} is {each.state}. {each.reason}" for each in closed))
+
+
+@dataclass(frozen=True)
+class Exported:
+    file: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class Pruned:
+    dry_run: bool
+    before: str
+    results: int
+    rejected_records: int
+    group_statistics: int
+    archive_folders: list[str]

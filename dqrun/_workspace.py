@@ -11,6 +11,8 @@ from dqrun._config.loading import load_settings
 from dqrun._config.settings import Settings
 from dqrun._errors import DqrunError
 from dqrun._files.rule_seeds import seed_text
+from dqrun._ledger.ledger import Ledger
+from dqrun._ledger.macros import Macros
 from dqrun._options import Options, aim, profiles_folder, project_root
 from dqrun._shell import command_line
 from dqrun._warehouse.dbt_session import DbtSession
@@ -25,6 +27,8 @@ class Workspace:
     root: Path
     settings: Settings
     warehouse: Warehouse
+    macros: Macros
+    ledger: Ledger
     options: Options
     flags: dict[str, dict[str, str]]
 
@@ -56,8 +60,9 @@ def open_workspace(
             warehouse = Warehouse(session, settings, command)
             if connect:
                 warehouse.connect()
+            macros = Macros(warehouse, settings)
             try:
-                yield Workspace(root, settings, warehouse, options, flags)
+                yield Workspace(root, settings, warehouse, macros, Ledger(warehouse, macros), options, flags)
             except OSError as error:
                 raise DqrunError(f"{error}. Check the path, its permissions and the disk's space.") from error
 

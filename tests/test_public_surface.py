@@ -18,7 +18,19 @@ from dqrun._config.settings import Settings
 
 PROMISED = Path(__file__).with_name("public_surface.txt")
 # Each part of the runner may import only those after it.
-LAYERS = [["_cli"], ["_api"], ["_phases"], ["_warehouse", "_notify", "_report"], ["_files"], ["_config"]]
+LAYERS = [
+    ["_cli"],
+    ["_api"],
+    ["_authoring", "_notices", "_report"],
+    ["_stewarding"],
+    ["_feeds"],
+    ["_checking"],
+    ["_workspace"],
+    ["_ledger"],
+    ["_warehouse"],
+    ["_files"],
+    ["_config"],
+]
 
 
 def macros():

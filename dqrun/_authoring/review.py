@@ -12,8 +12,8 @@ from dqrun._config.feed import Feed
 from dqrun._config.loading import FILE_NAME, SettingsError, line_of_setting, load_settings
 from dqrun._config.settings import Settings
 from dqrun._errors import DqrunError
+from dqrun._ledger.records import Record
 from dqrun._options import Options, project_root
-from dqrun._warehouse.warehouse import Record
 from dqrun._workspace import Workspace, open_workspace
 
 

@@ -1,17 +1,20 @@
-"""Calling the engine on a table, for feeds and checks alike."""
+"""Having the engine judge a table's rows, for feeds and checks alike."""
+
+from contextlib import suppress
+from dataclasses import replace
 
 from dqrun._errors import DqrunError, SqlError
-from dqrun._warehouse.warehouse import Record
+from dqrun._ledger.records import BatchRecord, Job, Record
 from dqrun._workspace import Workspace
 
 
-def judge_table(workspace: Workspace, macro: str, cells: list[Record], scope: Record) -> None:
-    answer_script_rules(workspace, cells, scope)
-    workspace.progress(f"Checking {len(cells)} rules on {scope['batch']['table_name']}")
+def judge_rows(workspace: Workspace, job: Job) -> BatchRecord:
+    answer_script_rules(workspace, job)
+    workspace.progress(f"Checking {len(job.cells)} rules on {job.batch.table_name}")
     try:
-        workspace.warehouse.call(macro, cells=cells, scope=scope)
+        return workspace.macros.judge_rows(job)
     except SqlError as error:
-        rule = _rule_that_fails(workspace, cells, scope)
+        rule = _rule_that_fails(workspace, job)
         if rule is None:
             raise
         where = f"{rule['_at']}: " if rule.get("_at") else ""
@@ -21,24 +24,31 @@ def judge_table(workspace: Workspace, macro: str, cells: list[Record], scope: Re
         ) from error
 
 
-def answer_script_rules(workspace: Workspace, cells: list[Record], scope: Record) -> None:
-    if any((rule["check_name"] or "").lower() == "script" for rule in cells):
+def answer_script_rules(workspace: Workspace, job: Job) -> None:
+    if job.has_scripts:
         from dqrun._checking.scripts import run_scripts  # Only now is pyarrow needed.
 
-        run_scripts(workspace, cells, scope)
+        run_scripts(workspace, job)
 
 
-def _rule_that_fails(workspace: Workspace, cells: list[Record], scope: Record) -> Record | None:
+def discard_work_tables(workspace: Workspace, batch: BatchRecord) -> None:
+    with suppress(DqrunError):  # The error that led here is the one to report.
+        workspace.warehouse.session.rollback()
+        workspace.macros.commit(discard=batch)
+
+
+def _rule_that_fails(workspace: Workspace, job: Job) -> Record | None:
     """All rules share one statement, so the warehouse's error does not say whose it is. Halving finds out."""
 
     def fail(some: list[Record]) -> bool:
         try:
-            workspace.warehouse.call("_try_rules", cells=some, scope=scope)
+            workspace.macros.try_rules(replace(job, cells=some))
         except SqlError:
             return True
         workspace.warehouse.session.rollback()
         return False
 
+    cells = job.cells
     while len(cells) > 1:
         first, second = cells[: len(cells) // 2], cells[len(cells) // 2 :]
         cells = first if fail(first) else second

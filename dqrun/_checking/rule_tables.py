@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dqrun._errors import DqrunError
 from dqrun._files.rule_seeds import read_rule_seed
-from dqrun._warehouse.warehouse import Record
+from dqrun._ledger.records import Record
 from dqrun._workspace import Workspace
 
 RULE_TABLES = ("data_quality_rule", "data_quality_rule_execute")
@@ -12,29 +12,23 @@ RULE_TABLES = ("data_quality_rule", "data_quality_rule_execute")
 
 def current_rules(workspace: Workspace, sync: bool) -> Record:
     """With `sync` the warehouse's copy is first brought up to date, so that dbt gates use the same rules."""
-    warehouse = workspace.warehouse
     nodes = {name: rule_node(workspace, name) for name in RULE_TABLES}
     models = [name for name, node in nodes.items() if node["resource_type"] != "seed"]
     seeds = {name: read_seed(workspace, node) for name, node in nodes.items() if sync and name not in models}
 
     workspace.progress("Loading the rules")
-    with warehouse.lock("the rules", outlives_connection=sync and bool(models)):
-        warehouse.call("_ensure_ledger")
+    with workspace.ledger.locked("the rules", outlives_connection=sync and bool(models)):
         if sync and models:
             # A model may select from anything, so whether it has changed cannot be known.
-            warehouse.build([f"+{name}" for name in models])
-        for name, seed in seeds.items():
-            rows = [{column: row[column] for column in seed["columns"]} for row in seed["rows"]]
-            warehouse.call("_store_rule_seed", node=nodes[name], table={"columns": seed["columns"], "rows": rows})
-        warehouse.call("_commit")
-        return seeds if len(seeds) == len(nodes) else warehouse.call("_read_rule_tables", as_loaded=True) | seeds
+            workspace.warehouse.build([f"+{name}" for name in models])
+        return workspace.macros.rule_tables(seeds, [name for name in nodes if name not in seeds]) | seeds
 
 
 def rule_node(workspace: Workspace, name: str) -> Record:
-    node = workspace.warehouse.call("_rule_node", name=name)
-    if node is None:
-        raise DqrunError(workspace.warehouse.call("_missing_rule_table", name=name))
-    return node
+    table = workspace.macros.project["rule_tables"][name]
+    if table["node"] is None:
+        raise DqrunError(table["if_missing"])
+    return table["node"]
 
 
 def read_unsynced(workspace: Workspace, name: str) -> Record:
@@ -43,9 +37,7 @@ def read_unsynced(workspace: Workspace, name: str) -> Record:
     if node["resource_type"] == "seed":
         return read_seed(workspace, node)
     workspace.warehouse.connect()
-    table = workspace.warehouse.call("_read_rule_table", node=node)
-    if not table:
-        raise DqrunError(f"The model {name} is not built, or is ephemeral. Run `dbt build --select +{name}`.")
+    table = workspace.macros.rule_tables({}, [name])[name]
     at = {"_at": node["original_file_path"]}
     return table | at | {"rows": [row | at for row in table["rows"]]}
 

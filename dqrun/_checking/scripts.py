@@ -14,7 +14,7 @@ import pyarrow.csv
 from dqrun._config.settings import Script
 from dqrun._errors import DqrunError
 from dqrun._files import write_rows
-from dqrun._warehouse.warehouse import Record
+from dqrun._ledger.records import Job, ScriptQuestion
 from dqrun._workspace import Workspace
 
 _PASSES = ["pass", "p", "true", "1"]
@@ -25,35 +25,32 @@ class _ScriptFault(Exception):
     pass
 
 
-def run_scripts(workspace: Workspace, cells: list[Record], scope: Record) -> None:
+def run_scripts(workspace: Workspace, job: Job) -> None:
     """Load the lines that each script fails, for the rules' scan to join."""
     warehouse = workspace.warehouse
-    asked = warehouse.call("_script_questions", cells=cells, scope=scope)
-    for question in asked["questions"]:
-        workspace.progress(f"Running the script {question['script']}")
+    for question in workspace.macros.ask_scripts(job):
+        workspace.progress(f"Running the script {question.script}")
         with tempfile.TemporaryDirectory(prefix="dqrun-") as folder:
             rows, answers = Path(folder, "rows.csv"), Path(folder, "answers")
             lines = _write_rows(workspace, question, rows)
             # A server may end a session that idles in a transaction, and on PostgreSQL a commit begins the next one.
-            warehouse.call("_commit")
+            workspace.macros.commit()
             warehouse.session.rollback()
             try:
-                _run(workspace.settings.scripts[question["script"]], rows, answers)
+                _run(workspace.settings.scripts[question.script], rows, answers)
                 failed = lines.filter(_read_failures(answers, len(lines)))
             except _ScriptFault as fault:
                 raise DqrunError(
-                    f"Rule {question['rule_id']} ({question['rule_name']}): the script {question['script']} {fault}."
+                    f"Rule {question.rule_id} ({question.rule_name}): the script {question.script} {fault}."
                 ) from None
-        table = pa.table(
-            {"rule_id": pa.repeat(pa.scalar(question["rule_id"], pa.int64()), len(failed)), "line": failed}
-        )
-        warehouse.load(asked["answers"], table.to_reader())
-    warehouse.call("_commit")
+        table = pa.table({"rule_id": pa.repeat(pa.scalar(question.rule_id, pa.int64()), len(failed)), "line": failed})
+        warehouse.load(question.answers, table.to_reader())
+    workspace.macros.commit()
 
 
-def _write_rows(workspace: Workspace, question: Record, path: Path) -> pa.ChunkedArray:
+def _write_rows(workspace: Workspace, question: ScriptQuestion, path: Path) -> pa.ChunkedArray:
     """Returns the rows' line numbers, in the order written."""
-    values = pa.schema([(name, pa.string()) for name in question["names"]])
+    values = pa.schema([(name, pa.string()) for name in question.names])
     lines = []
 
     def without_lines(batches: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
@@ -61,7 +58,7 @@ def _write_rows(workspace: Workspace, question: Record, path: Path) -> pa.Chunke
             lines.append(pa.concat_arrays([batch.column(0)]))  # A copy, so that the batch can be freed.
             yield batch.remove_column(0)
 
-    with workspace.warehouse.stream(question["sql"], values.insert(0, pa.field("#", pa.int64()))) as batches:
+    with workspace.warehouse.stream(question.sql, values.insert(0, pa.field("#", pa.int64()))) as batches:
         write_rows(pa.RecordBatchReader.from_batches(values, without_lines(batches)), path)
     return pa.chunked_array(lines, pa.int64())
 

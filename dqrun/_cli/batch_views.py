@@ -54,6 +54,8 @@ def print_status(outcome: Outcome) -> None:
             _print_heading(batch)
             _print_next_steps(batch)
     _print_waiting(outcome)
+    for error in outcome.errors:
+        print_error(error)
 
 
 def _state(batch: Batch) -> Text:

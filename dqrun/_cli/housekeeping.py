@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+import dqrun
 from dqrun._cli.common import Reply, command, lines_reply
 from dqrun._options import Options, aim
 from dqrun._shell import command_line
@@ -60,15 +61,12 @@ def export(
     \b
     dqrun export k7m2x9q4tb --as annotated --output for_the_supplier.csv
     """
-    from dqrun._stewarding.exporting import Marking, export_batch
-    from dqrun._workspace import open_workspace
-
     name = output or f"{batch}_{style}.csv"
-    path = Path(name).absolute()
-    marking = Marking(style, rows == "invalid", separator, mask)
-    with open_workspace("export", options) as workspace:
-        count = export_batch(workspace, batch, marking, path, delimiter.replace("tab", "\t"))
-    return lines_reply({"file": str(path), "rows": count}, f"Wrote {count:,} rows to {name}")
+    delimiter = delimiter.replace("tab", "\t")
+    exported = dqrun.export(
+        batch, name, style=style, rows=rows, separator=separator, mask=mask, delimiter=delimiter, **options
+    )
+    return lines_reply(asdict(exported), f"Wrote {exported.rows:,} rows to {name}")
 
 
 def _age(context: click.Context, option: click.Parameter, text: str) -> timedelta:
@@ -88,11 +86,7 @@ def prune(older_than: timedelta, dry_run: bool, options: Options) -> Reply:
     \b
     dqrun prune --older-than 90d --dry-run
     """
-    from dqrun._stewarding.pruning import prune_history
-    from dqrun._workspace import open_workspace
-
-    with open_workspace("prune", options) as workspace:
-        pruned = prune_history(workspace, older_than, dry_run)
+    pruned = dqrun.prune(older_than, dry_run=dry_run, **options)
     text = (
         f"{'Would remove' if dry_run else 'Removed'}, of finished batches from before {pruned.before}: "
         f"{pruned.results:,} result rows, {pruned.rejected_records:,} rejected records, "

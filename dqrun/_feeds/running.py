@@ -3,17 +3,16 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dqrun._checking.outcomes import outcome_of
 from dqrun._checking.rule_tables import current_rules
 from dqrun._config.feed import Feed
 from dqrun._errors import DqrunError, Unavailable
 from dqrun._feeds import landing
 from dqrun._feeds.feed_batch import FeedBatch, failed_try
 from dqrun._feeds.landing import Arrival, as_text
-from dqrun._feeds.plan import Plan
 from dqrun._feeds.turns import Turns, Wait
+from dqrun._ledger.records import BatchRecord, FeedRules, Plan, Record
 from dqrun._outcome import Outcome, WaitingFile
-from dqrun._stewarding.reading import outcome_of
-from dqrun._warehouse.warehouse import Record
 from dqrun._workspace import Workspace
 
 
@@ -25,10 +24,6 @@ class RunError(str):
     is_overdue: bool
 
 
-# After this many tries at one step a batch is set aside, so that it cannot keep other files waiting.
-MAX_ATTEMPTS = 3
-
-
 def run_feeds(workspace: Workspace, feed_name: str | None, file: Path | None, sync: bool) -> Outcome:
     settings = workspace.settings
     feeds = [settings.feed(feed_name)] if feed_name else list(settings.feeds.values())
@@ -38,7 +33,7 @@ def run_feeds(workspace: Workspace, feed_name: str | None, file: Path | None, sy
     run = _Run(workspace, current_rules(workspace, sync))
     for feed in feeds:
         try:
-            with workspace.warehouse.lock(f"table {feed.table}"):
+            with workspace.ledger.locked(f"table {feed.table}"):
                 run.recover(feed)
                 run.take_files(feed, given)
         except DqrunError as error:
@@ -66,30 +61,27 @@ class _Run:
 
     def recover(self, feed: Feed) -> None:
         """With the lock in hand, a batch that is still running belongs to a process that has died."""
-        warehouse = self.workspace.warehouse
-        for listed in warehouse.call("_open_batches_of", feed_name=feed.name):
+        workspace = self.workspace
+        for listed in workspace.ledger.open_batches(feed.name):
             # Publishing an earlier one may have changed it.
-            batch = warehouse.call("_batch", batch_id=listed["batch_id"])
-            if batch["state"] == "RUNNING" and batch["attempts"] >= MAX_ATTEMPTS:
-                self._set_aside(batch)
-            elif batch["state"] in ("RUNNING", "PUBLISHED"):
-                if batch["state"] == "RUNNING":
-                    warehouse.call("_advance", batch=batch, changes={"attempts": batch["attempts"] + 1})
-                self.recovered.append(FeedBatch.stored(self.workspace, batch))
+            if not listed.has_steps_left or not (batch := workspace.ledger.batch(listed.batch_id)).has_steps_left:
+                continue
+            batch = workspace.macros.note(batch, "found_running")
+            if batch.has_steps_left:
+                self.recovered.append(FeedBatch.stored(workspace, batch))
                 self._go_on(self.recovered[-1])
+            else:
+                self.batch_ids.append(batch.batch_id)
+                self._complain_of(batch, f"{batch.reason} Resume or abandon it.")
 
     def take_files(self, feed: Feed, given: Arrival | None) -> None:
         workspace, settings = self.workspace, self.workspace.settings
-        # The control record is not known yet, or there will be none.
-        options = settings.for_macros() | {"control": None if feed.control else {}}
-        checked = workspace.warehouse.call(
-            "_preflight_feed", feed=feed.for_macros(), tables=self.rule_tables, options=options
-        )
+        rules = workspace.macros.plan_feed(feed, self.rule_tables)
         turns = Turns(workspace, feed)
         if given:
             # Repeating a command that died must finish its batch, not add a second one.
             if not any(feed_batch.is_delivery_of(given) for feed_batch in self.recovered):
-                self._start(feed, given, checked, turns.open_batches(), move=False)
+                self._start(feed, given, rules, turns.open_batches(), move=False)
             return
         found = turns.arrivals()
         landing.let_settle(found, settings.settle_seconds)
@@ -97,7 +89,7 @@ class _Run:
             open_batches = turns.open_batches()
             if wait := turns.wait_of(arrival, open_batches):
                 self._leave(feed, arrival, wait)
-            elif self._start(feed, arrival, checked, open_batches, move=True)["state"] == "ERROR":
+            elif self._start(feed, arrival, rules, open_batches, move=True).state == "ERROR":
                 turns.left.append(arrival)
 
     def complain(self, message: str, data_source: str, batch_id: str | None = None, is_overdue: bool = False) -> None:
@@ -108,7 +100,7 @@ class _Run:
     def outcome(self) -> Outcome:
         batch_ids, errors = list(dict.fromkeys(self.batch_ids)), list(dict.fromkeys(self.errors))
         try:
-            batches = self.workspace.warehouse.call("_batches_by_id", batch_ids=batch_ids)
+            batches = self.workspace.ledger.batches(batch_ids)
             return outcome_of(self.workspace, batches, self.waiting, errors)
         except Unavailable as error:
             return Outcome(waiting=self.waiting, errors=errors[:1] or [str(error)], exit_status=2)
@@ -116,45 +108,33 @@ class _Run:
     def _leave(self, feed: Feed, arrival: Arrival, wait: Wait) -> None:
         self.waiting.append(wait.file)
         if wait.blocker:
-            self.batch_ids.append(wait.blocker["batch_id"])
+            self.batch_ids.append(wait.blocker.batch_id)
         if wait.remedy:
             message = f"{self.workspace.shown(arrival.data)} was left where it is: {wait.file.reason}. {wait.remedy}"
             self.complain(message, feed.data_source, is_overdue=wait.file.overdue)
 
-    def _start(self, feed: Feed, arrival: Arrival, checked: Record, open_batches: list[Record], move: bool) -> Record:
+    def _start(
+        self, feed: Feed, arrival: Arrival, rules: FeedRules, open_batches: list[BatchRecord], move: bool
+    ) -> BatchRecord:
         workspace = self.workspace
-        plan = Plan(feed, checked["cells"], workspace.shown(arrival.data), move, workspace.settings.archive)
+        plan = Plan(feed, rules.cells, workspace.shown(arrival.data), move, workspace.settings.archive)
         failed = failed_try(workspace, arrival, open_batches)
         if failed and failed.is_delivery_of(arrival) and failed.plan.to_stored() == plan.to_stored():
             # Nothing has changed, so a new batch would end the same way.
-            self.batch_ids.append(failed.batch["batch_id"])
-            self._complain_of(failed.batch, failed.batch["reason"])
+            self.batch_ids.append(failed.batch.batch_id)
+            self._complain_of(failed.batch, failed.batch.reason or "")
             return failed.batch
-        batch = workspace.warehouse.call(
-            "_open_feed_batch",
-            feed=feed.for_macros(),
-            fields=checked["fields"] | {"file_name": arrival.name, "file_path": as_text(plan.source)},
-            plan=plan.to_stored(),
-            retried=failed.batch if failed else None,
-        )
-        self._go_on(FeedBatch(workspace, batch, plan))
-        return batch
+        fields = rules.fields | {"file_name": arrival.name, "file_path": as_text(plan.source)}
+        batch = workspace.macros.open_batch(plan, fields, failed.batch if failed else None)
+        return self._go_on(FeedBatch(workspace, batch, plan))
 
-    def _go_on(self, feed_batch: FeedBatch) -> None:
-        batch = feed_batch.batch
-        self.batch_ids.append(batch["batch_id"])
+    def _go_on(self, feed_batch: FeedBatch) -> BatchRecord:
+        self.batch_ids.append(feed_batch.batch.batch_id)
         try:
             feed_batch.go_on()
         except DqrunError as error:
-            self._complain_of(batch, str(error))
+            self._complain_of(feed_batch.batch, str(error))
+        return feed_batch.batch
 
-    def _set_aside(self, batch: Record) -> None:
-        reason = f"It was tried {MAX_ATTEMPTS} times and never got past the same step, so it is set aside."
-        self.workspace.warehouse.call("_advance", batch=batch, changes={"state": "ERROR", "reason": reason})
-        self.batch_ids.append(batch["batch_id"])
-        self._complain_of(batch, f"{reason} Resume or abandon it.")
-
-    def _complain_of(self, batch: Record, message: str) -> None:
-        self.complain(
-            f"Batch {batch['batch_id']} ({batch['file_name']}): {message}", batch["data_source"], batch["batch_id"]
-        )
+    def _complain_of(self, batch: BatchRecord, message: str) -> None:
+        self.complain(f"Batch {batch.batch_id} ({batch.file_name}): {message}", batch.data_source, batch.batch_id)

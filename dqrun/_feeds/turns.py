@@ -6,8 +6,8 @@ from dqrun._config.feed import Feed
 from dqrun._feeds import archive, landing
 from dqrun._feeds.feed_batch import FeedBatch
 from dqrun._feeds.landing import Arrival
+from dqrun._ledger.records import BatchRecord
 from dqrun._outcome import WaitingFile
-from dqrun._warehouse.warehouse import Record
 from dqrun._workspace import Workspace
 
 
@@ -17,7 +17,7 @@ class Wait:
 
     file: WaitingFile
     remedy: str | None = None
-    blocker: Record | None = None
+    blocker: BatchRecord | None = None
 
 
 @dataclass
@@ -26,16 +26,15 @@ class Turns:
 
     workspace: Workspace
     feed: Feed
-    has_ledger: bool = True
     left: list[Arrival] = field(default_factory=list)
 
     def arrivals(self) -> list[Arrival]:
         return landing.arrivals(self.workspace.root, self.feed, self.workspace.settings.archive)
 
-    def open_batches(self) -> list[Record]:
-        return self.workspace.warehouse.call("_open_batches_of", feed_name=self.feed.name) if self.has_ledger else []
+    def open_batches(self) -> list[BatchRecord]:
+        return self.workspace.ledger.open_batches(self.feed.name)
 
-    def wait_of(self, arrival: Arrival, open_batches: list[Record]) -> Wait | None:
+    def wait_of(self, arrival: Arrival, open_batches: list[BatchRecord]) -> Wait | None:
         """None when the file can be claimed."""
         wait = (
             self._for_upload(arrival)
@@ -54,27 +53,27 @@ class Turns:
         )
         return Wait(file, remedy if file.overdue else None) if file else None
 
-    def _for_batch(self, arrival: Arrival, batches: list[Record]) -> Wait | None:
-        unpublished = [batch for batch in batches if batch["state"] != "PUBLISHED"]
+    def _for_batch(self, arrival: Arrival, batches: list[BatchRecord]) -> Wait | None:
+        unpublished = [batch for batch in batches if batch.state != "PUBLISHED"]
         # A batch that has not finished claiming this file still owns it.
         blockers = [
             batch
             for batch in unpublished
-            if batch["progress"] == "OPENED" and not batch["abandon_only"] and self._is_from(batch, arrival)
+            if batch.progress == "OPENED" and not batch.abandon_only and self._is_from(batch, arrival)
         ]
         if self.feed.on_hold == "block" and unpublished and not self._is_sent_again(unpublished[0], arrival):
             blockers.append(unpublished[0])
         if not blockers:
             return None
         batch = blockers[0]
-        remedy = f"See why: {self.workspace.command('dqrun', 'show', batch['batch_id'])}"
-        file = self._file(arrival, f"batch {batch['batch_id']} must be resumed or abandoned first")
-        return Wait(file, remedy if batch["state"] == "ERROR" else None, batch)
+        remedy = f"See why: {self.workspace.command('dqrun', 'show', batch.batch_id)}"
+        file = self._file(arrival, f"batch {batch.batch_id} must be resumed or abandoned first")
+        return Wait(file, remedy if batch.state == "ERROR" else None, batch)
 
-    def _is_from(self, batch: Record, arrival: Arrival) -> bool:
-        return batch["file_name"] == arrival.name and FeedBatch.stored(self.workspace, batch).came_from(arrival)
+    def _is_from(self, batch: BatchRecord, arrival: Arrival) -> bool:
+        return batch.file_name == arrival.name and FeedBatch.stored(self.workspace, batch).came_from(arrival)
 
-    def _is_sent_again(self, batch: Record, arrival: Arrival) -> bool:
+    def _is_sent_again(self, batch: BatchRecord, arrival: Arrival) -> bool:
         """Under a fixed name, other bytes may be the next day's file."""
         return self._is_from(batch, arrival) and (
             self.feed.is_dated(arrival.name)
@@ -87,11 +86,9 @@ class Turns:
         return None
 
     def _overtaken(self, arrival: Arrival) -> Wait | None:
-        if self.feed.publish.mode == "append" or not self.has_ledger:
+        if self.feed.publish.mode == "append":
             return None
-        later = self.workspace.warehouse.call(
-            "_overtaken_by", feed_name=self.feed.name, file_name=arrival.name, arrived_at=arrival.arrived_at()
-        )
+        later = self.workspace.ledger.overtaken_by(self.feed.name, arrival.name, arrival.arrived_at())
         if not later:
             return None
         anyway = self.workspace.command("dqrun", "run", self.feed.name, self.workspace.shown(arrival.data))

@@ -6,12 +6,11 @@ from pathlib import Path
 from dqrun import _files
 from dqrun._config.feed import fill_file_name
 from dqrun._errors import DqrunError
-from dqrun._feeds.plan import Plan
-from dqrun._warehouse.warehouse import Record
+from dqrun._ledger.records import BatchRecord, Plan
 from dqrun._workspace import Workspace
 
 
-def write_validated_file(workspace: Workspace, batch: Record, plan: Plan) -> None:
+def write_validated_file(workspace: Workspace, batch: BatchRecord, plan: Plan) -> None:
     """The control file comes last, so a reader that waits for it gets a whole data file."""
     publish = plan.feed.publish
     if not publish.file:
@@ -20,7 +19,7 @@ def write_validated_file(workspace: Workspace, batch: Record, plan: Plan) -> Non
         raise DqrunError(collision)
     path, control = _paths(workspace, publish.file, batch)
     # A write that failed and is made up for now must not bring back what a later batch has replaced.
-    for later in workspace.warehouse.call("_published_after", batch=batch):
+    for later in workspace.ledger.published_after(batch):
         if _paths(workspace, publish.file, later)[0] == path and _share_a_file(workspace, batch, plan, later):
             return
 
@@ -32,7 +31,7 @@ def write_validated_file(workspace: Workspace, batch: Record, plan: Plan) -> Non
     schema = pa.schema(
         field.with_name(name) for field, name in zip(row_schema(plan.feed), plan.feed.columns, strict=False)
     )
-    select = workspace.warehouse.call("_validated_rows", batch=batch, feed=plan.feed.for_macros())
+    select = workspace.macros.validated_rows(batch, plan)
     control.unlink(missing_ok=True)
     with workspace.warehouse.stream(select, schema) as rows:
         count = _files.write_rows(rows, path, publish.delimiter)
@@ -40,39 +39,39 @@ def write_validated_file(workspace: Workspace, batch: Record, plan: Plan) -> Non
         "DataFileName": path.name,
         "DataFileCount": str(count),
         "DataFileSha256": _files.file_hash(path),
-        "SourceFileName": batch["file_name"],
-        "BatchId": batch["batch_id"],
+        "SourceFileName": batch.file_name or "",
+        "BatchId": batch.batch_id,
     }
     _files.write_control_file(control, fields, publish.delimiter)
 
 
-def collision_of(workspace: Workspace, batch: Record, plan: Plan) -> str | None:
+def collision_of(workspace: Workspace, batch: BatchRecord, plan: Plan) -> str | None:
     """The error when the validated file of another source file is in the way. Its control file ends with its batch."""
     if not plan.feed.publish.file:
         return None
     path, control = _paths(workspace, plan.feed.publish.file, batch)
     words = re.findall(r"[a-z0-9]+", control.read_text("utf-8", "replace")) if control.is_file() else []
-    for other in workspace.warehouse.call("_batches_by_id", batch_ids=words[-1:]) if words else []:
-        if other["kind"] == "FEED" and not _share_a_file(workspace, batch, plan, other):
+    for other in workspace.ledger.batches(words[-1:]) if words else []:
+        if other.kind == "FEED" and not _share_a_file(workspace, batch, plan, other):
             return (
                 f"Its rows are published, but writing {workspace.shown(path)} and {control.name} would overwrite what "
-                f"was written for {other['file_path'] or other['file_name']}. Move those files away, or put "
+                f"was written for {other.file_path or other.file_name}. Move those files away, or put "
                 "{batch_id} in publish.file in dqrun.yml, then run again."
             )
     return None
 
 
-def _paths(workspace: Workspace, pattern: str, batch: Record) -> tuple[Path, Path]:
-    path = workspace.root / fill_file_name(pattern, batch["file_name"], batch["batch_id"])
+def _paths(workspace: Workspace, pattern: str, batch: BatchRecord) -> tuple[Path, Path]:
+    path = workspace.root / fill_file_name(pattern, batch.file_name or "", batch.batch_id)
     return path, path.with_name(fill_file_name("{stem}.ctl", path.name))
 
 
-def _share_a_file(workspace: Workspace, batch: Record, plan: Plan, other: Record) -> bool:
+def _share_a_file(workspace: Workspace, batch: BatchRecord, plan: Plan, other: BatchRecord) -> bool:
     """Whether one is meant to overwrite the other: the path is a fixed one, or they are deliveries of one file."""
     if "{" not in (plan.feed.publish.file or ""):
         return True
-    if other["file_name"] != batch["file_name"]:
+    if other.file_name != batch.file_name:
         return False
-    theirs = Plan.from_stored(workspace.warehouse.call("_plan_of", batch=other))
+    theirs = workspace.ledger.plan_of(other)
     # A file that a person gives may come from any folder.
     return theirs.source == plan.source or not (theirs.move and plan.move)

@@ -12,11 +12,11 @@ from dqrun._clock import utc_now
 from dqrun._config.destinations import Destination, Notify, Sink
 from dqrun._config.loading import fill_env_vars
 from dqrun._errors import DqrunError
+from dqrun._ledger.records import Record
 from dqrun._notices.dispatch import Parcel, Route, dispatch, word_failure
 from dqrun._notices.parcels import Packer
 from dqrun._notices.problems import data_source_of, problems_in, record_problems, stopped
 from dqrun._outcome import Outcome
-from dqrun._warehouse.warehouse import Record
 from dqrun._workspace import Workspace
 
 # How far back a new destination is told, and how long anything is tried again.
@@ -44,8 +44,7 @@ class Sending:
 
 
 def send_now(workspace: Workspace, since: datetime | None) -> list[Sending]:
-    workspace.warehouse.call("_ensure_ledger")
-    with workspace.warehouse.lock(_LOCK):
+    with workspace.ledger.locked(_LOCK):
         return _send(workspace, since, math.inf, _LEAST_PATIENCE_OF_NOTIFY)
 
 
@@ -56,8 +55,7 @@ def send_after(workspace: Workspace, words: list[str] | None, ending: Outcome | 
     try:
         if isinstance(ending, DqrunError):
             warehouse.connect()  # A failed build of the rules leaves the connection closed.
-            warehouse.call("_ensure_ledger")
-        with warehouse.lock(_LOCK, wait_seconds=min(5, settings.lock_wait_seconds)):
+        with workspace.ledger.locked(_LOCK, wait_seconds=min(5, settings.lock_wait_seconds)):
             if words and settings.notify and isinstance(ending, Outcome):
                 record_problems(workspace, words, problems_in(ending, settings, words), ran_through=True)
             elif words and settings.notify:
@@ -84,7 +82,7 @@ def label_of(section: str, number: int, destination: Destination) -> str:
 
 def _has_ledger(workspace: Workspace) -> bool:
     try:
-        return workspace.warehouse.call("_stored_format") is not None
+        return workspace.macros.open_ledger(to_write=False).exists
     except Exception:
         return False
 
@@ -157,4 +155,4 @@ def _record(
 ) -> None:
     row = {"destination": destination.key, "delivered": delivered, "message": message, "recorded_at": utc_now()}
     if subjects:
-        workspace.warehouse.call("_record_deliveries", rows=[row | {"subject": subject} for subject in subjects])
+        workspace.macros.record_deliveries([row | {"subject": subject} for subject in subjects])

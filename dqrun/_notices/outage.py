@@ -1,7 +1,6 @@
 """Telling of an error with no ledger to record it in: dbt cannot load the project, or the warehouse is down."""
 
 import hashlib
-import shlex
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,8 @@ from dqrun._errors import DqrunError
 from dqrun._notices.dispatch import Parcel, Route, dispatch, word_failure
 from dqrun._notices.notifying import label_of, warn
 from dqrun._notices.problems import data_source_of, stopped
-from dqrun._options import Options, project_root
+from dqrun._options import Options, aim, project_root
+from dqrun._shell import command_line
 
 
 def tell_outage(options: Options, words: list[str], message: str) -> None:
@@ -27,7 +27,7 @@ def tell_outage(options: Options, words: list[str], message: str) -> None:
         if "error" not in destination.events or not destination.follows(problem.data_source) or mark.exists():
             continue
         done = partial(_note, mark, label_of("notify", number, destination))
-        notice = problem.notice(shlex.join(["dqrun", *words]), options.get("target"), destination.values)
+        notice = problem.notice(command_line(["dqrun", *words]), aim(options).get("--target"), destination.values)
         try:
             if url := fill_env_vars(destination.url).strip():
                 from dqrun._notices.channel import Channel

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
+from dqrun._checking.outcomes import describe
 from dqrun._config.destinations import Notify, Sink
+from dqrun._ledger.records import Record
 from dqrun._notices.dispatch import Parcel
 from dqrun._notices.documents import VIEWS, Document, document
 from dqrun._notices.notice import SAMPLE_VALUES, Event, Notice, Story, batch_notice
 from dqrun._notices.problems import stored_problem
-from dqrun._stewarding.reading import describe
-from dqrun._warehouse.warehouse import Record
 from dqrun._workspace import Workspace
 
 _BATCHES_AT_A_TIME = 200
@@ -62,7 +62,7 @@ class Packer:
         empty_columns = defaultdict(list)
         for column in self._call("_empty_columns", batch_ids=batch_ids):
             empty_columns[column["batch_id"]].append(column)
-        for batch in describe(self._workspace, self._call("_batches_by_id", batch_ids=batch_ids), SAMPLE_VALUES):
+        for batch in describe(self._workspace, self._workspace.ledger.batches(batch_ids), SAMPLE_VALUES):
             columns = empty_columns[batch.batch_id]
             self._stories[batch.batch_id] = Story(
                 batch,

@@ -9,9 +9,9 @@ from dqrun._clock import utc_now
 from dqrun._config.destinations import EventName
 from dqrun._config.settings import Settings
 from dqrun._feeds.running import RunError
+from dqrun._ledger.records import Record
 from dqrun._notices.notice import Notice, problem_notice
 from dqrun._outcome import Outcome
-from dqrun._warehouse.warehouse import Record
 from dqrun._workspace import Workspace
 
 
@@ -73,7 +73,7 @@ def record_problems(workspace: Workspace, words: list[str], problems: list[Probl
         rows.append({"subject": f"problem {uuid4().hex[:16]}", "delivered": False, "message": message})
     if rows:
         shared: Record = {"destination": "problem", "recorded_at": now}
-        workspace.warehouse.call("_record_deliveries", rows=[row | shared for row in rows])
+        workspace.macros.record_deliveries([row | shared for row in rows])
 
 
 def stored_problem(message: str) -> tuple[Problem, list[str]]:

@@ -13,7 +13,7 @@ from dqrun._files.writing import atomic_file
 from dqrun._report import limits
 from dqrun._report.history import History, Row
 from dqrun._report.page import Heading, render
-from dqrun._stewarding.reading import read_status
+from dqrun._stewarding.status import read_status
 from dqrun._workspace import Workspace
 
 

@@ -1,26 +1,16 @@
 """`prune`: removing old detail and archived files."""
 
 import shutil
-from dataclasses import dataclass
 from datetime import timedelta
 
 from dqrun._clock import utc_now
+from dqrun._outcome import Pruned
 from dqrun._workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Pruned:
-    dry_run: bool
-    before: str
-    results: int
-    rejected_records: int
-    group_statistics: int
-    archive_folders: list[str]
 
 
 def prune_history(workspace: Workspace, older_than: timedelta, dry_run: bool) -> Pruned:
     before = utc_now() - older_than
-    found = workspace.warehouse.call("_prune", before=before, dry_run=dry_run)
+    found = workspace.macros.prune(before, dry_run)
     archive = workspace.root / workspace.settings.archive
     folders = [
         folder for each in found["batches"] if (folder := archive / each["feed_name"] / each["batch_id"]).is_dir()

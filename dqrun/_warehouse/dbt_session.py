@@ -96,6 +96,9 @@ class DbtSession:
     def call(self, macro: str, context: dict[str, Any], arguments: dict[str, Any]) -> Any:
         return self._adapter.execute_macro(macro, project="dqrun", context_override=context, kwargs=arguments)
 
+    def execute(self, sql: str) -> Any:
+        return self._adapter.execute(sql, auto_begin=True, fetch=True)[1]
+
     def begin(self) -> None:
         if not self._adapter.connections.get_thread_connection().transaction_open:
             self._adapter.connections.begin()

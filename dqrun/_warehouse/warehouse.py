@@ -1,4 +1,4 @@
-"""The warehouse as the phases see it: macros to call, rows to load and read, and errors that people can read."""
+"""The warehouse as the runner sees it: macros to call, rows to load and read, and errors that people can read."""
 
 import getpass
 from collections.abc import Iterator
@@ -13,9 +13,6 @@ from dqrun._warehouse.engine import engine_for
 
 if TYPE_CHECKING:
     import pyarrow as pa
-
-# A row of the ledger, or any other dict that macros and the runner hand each other.
-Record = dict[str, Any]
 
 
 class Warehouse:
@@ -36,9 +33,15 @@ class Warehouse:
             ) from error
 
     def call(self, macro: str, /, **arguments: Any) -> Any:
-        """Run one of the package's macros. Dicts that are passed in show the changes that it made."""
         with self._readable_errors():
             return self.session.call(macro, {"dq_process": self._process}, arguments)
+
+    def query(self, select: str) -> list[dict[str, Any]]:
+        with self._readable_errors():
+            return self._engine.execute(select)
+
+    def literal(self, text: str) -> str:
+        return self._engine.literal(text)
 
     def load(self, relation: str, rows: "pa.RecordBatchReader") -> None:
         with self._readable_errors():

@@ -1,4 +1,3 @@
-{#- This name hides dbt's own `flags` inside the package, which therefore reads `builtins.flags`. -#}
 {% macro flags(relation, data_source, key=none, control=none, depends_on=[]) %}
     {% if not execute %}
         {% set parents = [depends_on] if depends_on is string else depends_on if depends_on | is_list else [] %}
@@ -8,9 +7,9 @@
     {% set columns = dqrun._columns_of(relation) %}
     {% if not columns %}{{ return(dqrun._not_built_yet('dqrun.flags', relation)) }}{% endif %}
     {% set batch = dqrun._new_batch('CHECK', data_source, {'table_name': relation.identifier, 'model_name': relation.identifier}) %}
-    {% set cells = dqrun._rules_for(batch, dqrun._read_rule_tables()) %}
+    {% set cells = dqrun._rules_for(batch, dqrun._read_rule_tables()).cells %}
     {% set scope = dqrun._scope(batch, '(select * from ' ~ relation ~ ')', columns, {
-        'key': key, 'control': dqrun._read_control(control) if control and not builtins.flags.EMPTY else none if control else {},
+        'key': key, 'control': dqrun._read_control(control) if control and not dqrun._is_empty_run() else none if control else {},
         'ancestors': dqrun._ancestors() if model.resource_type == 'model' else none, 'declared_by': 'dqrun.flags() in ' ~ model.name,
     }) %}
     {% set rules = dqrun._row_rules(cells, scope) %}

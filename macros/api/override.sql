@@ -1,52 +1,8 @@
 {% macro override(batch_id, rule_ids, reason, by=none, days=1) %}
     {% if not execute %}{{ return('') }}{% endif %}
-    {% set batch = dqrun._override(batch_id, rule_ids, reason, by, days) %}
-    {% do log((['The override of batch ' ~ batch.batch_id ~ ' is recorded.'] + dqrun._word_next_steps(batch, dqrun._report(batch))) | join('\n'), info=true) %}
-{% endmacro %}
-
-{% macro _override(batch_id, rule_ids, reason, by, days) %}
     {% set batch = dqrun._batch(batch_id) %}
     {% do dqrun._ensure_ledger() %}
-    {% do dqrun._require_reason(reason, by) %}
-    {% if not batch.state.startswith('HELD') %}
-        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` and the operation dqrun.status list the held ones.') %}
-    {% elif batch.abandon_only %}
-        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' cannot be overridden, only abandoned. ' ~ batch.reason) %}
-    {% elif not modules.re.fullmatch('[0-9]{1,4}([.][0-9]+)?(e-[0-9]+)?', days | string) or days | float == 0 %}
-        {% do dqrun._stop('days is "' ~ days ~ '". Give a number of days above 0 and under 10,000.') %}
-    {% endif %}
-
-    {% set failed = dqrun._summaries([batch.batch_id]) | selectattr('verdict', 'eq', 'F') | list %}
-    {% set failed_ids = failed | map(attribute='rule_id') | map('string') | unique | list %}
-    {% set ids = rule_ids | map('string') | list if rule_ids | is_list else modules.re.findall('[^ ,|]+', rule_ids | string) %}
-    {% for id in ids or ['(none given)'] if id not in failed_ids %}
-        {% do dqrun._stop('Rule ' ~ id ~ ' did not fail in batch ' ~ batch.batch_id ~ ', so it cannot be overridden. The rules that failed: ' ~ failed_ids | join(', ') ~ '.') %}
-    {% endfor %}
-
-    {% set now = dqrun._now() %}
-    {% set term = modules.datetime.timedelta(days=days | float) %}
-    {#- Repeating a command records nothing more, unless it asks for longer. -#}
-    {% set standing = [] %}
-    {% for earlier in dqrun._overrides([batch.batch_id])
-        if earlier.expires_at is none or (earlier.expires_at > now and earlier.expires_at - earlier.overridden_at >= term) %}
-        {% do standing.append(earlier.fingerprint) %}
-    {% endfor %}
-    {% set rows = [] %}
-    {% for summary in failed if summary.rule_id | string in ids and (summary.is_blocking or summary.fingerprint not in standing) %}
-        {#- Only a gating rule's failing rows are hashed, so another rule's override must not reach a later build. -#}
-        {% do rows.append(dict(summary,
-            override_id=dqrun._new_id(summary.fingerprint), reason=reason, overridden_by=by or dqrun._process().user_name, overridden_at=now,
-            expires_at=none if batch.kind != 'GATE' else now + term if summary.is_gating else now
-        )) %}
-    {% endfor %}
-    {% do dqrun._append('override', rows) %}
-    {% do dqrun._commit() %}
-    {{ return(batch) }}
-{% endmacro %}
-
-{% macro _require_reason(reason, by) %}
-    {% if not reason or not reason | trim %}{% do dqrun._stop('The reason is blank. Say why: it stays on the record.') %}{% endif %}
-    {#- The commands that dqrun prints have these where a person's own words go. -#}
-    {% if reason == 'WHY' %}{% do dqrun._stop('Replace WHY with your reason, in quotes: it stays on the record. Nothing was changed.') %}{% endif %}
-    {% if by == 'YOUR NAME' %}{% do dqrun._stop('Replace YOUR NAME with your name: it stays on the record. Nothing was changed.') %}{% endif %}
+    {% do dqrun._api_override(batch, rule_ids, reason, by, days) %}
+    {% set next_steps = dqrun._word_next_steps(batch, dqrun._report(batch)) %}
+    {% do log('The override of batch ' ~ batch.batch_id ~ ' is recorded.\n' ~ next_steps | join('\n'), info=true) %}
 {% endmacro %}

@@ -5,8 +5,10 @@
     {% set batches = dqrun._recent_batches(limit, data_source) %}
     {% set held = batches | selectattr('state', 'in', ['HELD_PRE_STAGE', 'HELD_POST_STAGE']) | list %}
     {% for batch in batches %}
-        {% do lines.append([batch.batch_id, batch.started_at.strftime('%Y-%m-%d %H:%M'), batch.state, batch.data_source,
-            batch.file_name or batch.table_name, batch.rows_received ~ ' rows', batch.reason] | select | join('  ')) %}
+        {% do lines.append(dqrun._printable([
+            batch.batch_id, batch.started_at.strftime('%Y-%m-%d %H:%M'), batch.state, batch.data_source,
+            batch.file_name or batch.table_name, batch.rows_received ~ ' rows', batch.reason,
+        ] | select | join('  '))) %}
         {#- A gate that stays closed holds a batch for each build, and the latest says it all. -#}
         {% if batch.state.startswith('HELD') and not (
             batch.kind == 'GATE' and held[held.index(batch) + 1:] | selectattr('relation_name', 'eq', batch.relation_name) | list

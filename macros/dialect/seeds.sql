@@ -14,9 +14,10 @@
 
 {% macro postgres__dq_reshape_seed(relation, columns) %}
     {% set retyped = [] %}
-    {% for column in dqrun._columns_of(relation) if column.kind != 'text' and columns[column.name] == 'text' %}
-        {% do retyped.append('alter column ' ~ column.sql ~ ' type text') %}
+    {% for column in dqrun._columns_of(relation) if column.type != 'text' and columns[column.name] == 'text' %}
+        {% do retyped.append(dict(column, sql_type='text', value=column.text)) %}
     {% endfor %}
-    {% if retyped %}{% do dqrun._alter_under_views(relation, retyped | join(', ')) %}{% endif %}
+    {% set fault = dqrun._change_columns(relation, {'retyped': retyped}) %}
+    {% if fault %}{% do dqrun._fail(fault) %}{% endif %}
     {% do dqrun._ensure_table(relation, {'columns': columns}) %}
 {% endmacro %}

@@ -136,3 +136,7 @@
     {% do adapter.rename_relation(intermediate, relation) %}
     {{ return(none) }}
 {% endmacro %}
+
+{#- Has the session see what other processes have written to the ledger. -#}
+{% macro _refresh_ledger() %}{% do adapter.dispatch('dq_refresh_ledger', 'dqrun')() %}{% endmacro %}
+{% macro default__dq_refresh_ledger() %}{% endmacro %}

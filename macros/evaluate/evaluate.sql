@@ -37,32 +37,29 @@
     {% do dqrun._raise_faults(dqrun._faults_of(rules)) %}
 {% endmacro %}
 
-{#- The POST_STAGE step of a feed, a gate or a check. Returns how many rows the DROP rules take out. -#}
-{% macro _evaluate_table(rules, scope) %}
+{#- The POST_STAGE step of a feed, a gate or a check. Returns {row_count, has_drop_rules, dropped}. -#}
+{% macro _evaluate_table(rules, given_scope) %}
+    {% set scope = dict(given_scope) %}
     {% set batch = scope.batch %}
     {% do dqrun._evaluate(rules, scope) %}
     {% if scope.statistics %}{% do dqrun._record_statistics(scope) %}{% endif %}
-    {% if dqrun._dropping(rules, batch) %}{{ return(dqrun._count(dqrun._dropped_rows(batch))) }}{% endif %}
-    {% do dqrun._drop_work_tables(batch, ['flagged']) %}
-    {{ return(0) }}
+    {% set has_drop_rules = dqrun._dropping(rules, batch) | length > 0 %}
+    {% if not has_drop_rules %}{% do dqrun._drop_work_tables(batch, ['flagged']) %}{% endif %}
+    {{ return({
+        'row_count': scope.row_count,
+        'has_drop_rules': has_drop_rules,
+        'dropped': dqrun._count(dqrun._dropped_rows(batch)) if has_drop_rules else 0,
+    }) }}
 {% endmacro %}
 
-{% macro _blocking_rules(batch) %}
-    {{ return(dqrun._query('select rule_id, step from ' ~ dqrun._current_summaries() ~ ' as summaries where '
-        ~ dqrun._of_batch(batch) ~ ' and is_blocking order by step desc, rule_id')) }}
+{#- Judges file rules once more, and stores a revision of each whose actual value has changed. -#}
+{% macro _evaluate_again(rules, scope) %}
+    {% set summaries = dqrun._summaries([scope.batch.batch_id]) %}
+    {% for rule in rules %}
+        {% do dqrun._measure_counts(rule) %}
+        {% set before = summaries | selectattr('rule_id', 'eq', rule.id) | first %}
+        {% if rule.actual_value != before.actual_value %}
+            {% do dqrun._record_verdicts([rule], scope, before.revision + 1) %}
+        {% endif %}
+    {% endfor %}
 {% endmacro %}
-
-{#- The changes that hold a batch, or none when its gate is open. `lost` is how many of its rows would not be published. -#}
-{% macro _hold(batch, step, lost=0) %}
-    {% if lost and lost >= batch.rows_received %}
-        {{ return({'state': 'HELD_' ~ step, 'abandon_only': true,
-            'reason': 'None of the ' ~ batch.rows_received ~ ' rows received would be published: all are rejected or dropped.'}) }}
-    {% endif %}
-    {% set blocking = dqrun._blocking_rules(batch) %}
-    {% if not blocking %}{{ return(none) }}{% endif %}
-    {{ return({'state': 'HELD_' ~ blocking[0].step,
-        'reason': ('Rule ' if blocking | length == 1 else 'Rules ') ~ blocking | map(attribute='rule_id') | join(', ') ~ ' failed.'}) }}
-{% endmacro %}
-
-{#- Runs rules and stores nothing, for the runner to find the one whose SQL fails on the data. -#}
-{% macro _try_rules(cells, scope) %}{% do dqrun._measure(dqrun._runnable_rules(cells, scope), scope) %}{% endmacro %}

@@ -15,7 +15,9 @@
                 ~ dqrun._quarantined_rows(batch, table.relation) ~ ')' %}
         {% endif %}
     {% endif %}
-    {{ return(dqrun._numbered_for_scripts(plan.cells, dqrun._scope(copy, rows, columns, dict(options, key=plan.key)))) }}
+    {#- The line is the default key, and a table may have had one only in its copy for a script. -#}
+    {% set key = [] if plan.key == ['_dq_line'] else plan.key %}
+    {{ return(dqrun._numbered_for_scripts(plan.cells, dqrun._scope(copy, rows | string, columns, dict(options, key=key)))) }}
 {% endmacro %}
 
 {#- A gated model's rows do not say which batch they came from, so its table must be this batch's and no other's. -#}

@@ -51,7 +51,7 @@
         {% if rule.about.kind == 'row' and rule.fail_count %}
             {% set read = dqrun._identity_of(scope) + dqrun._columns_read_by(rule) %}
             {% set failing = dqrun._rows_with_flags([rule], scope) ~ ' where ' ~ rule.outcome ~ ' = 1' %}
-            {% set texts = [dqrun._signature_of(read), dqrun._signature_of(scope.columns)] %}
+            {% set texts = [dqrun._spelling_of(read), dqrun._spelling_of(scope.columns)] %}
             {% do hashes.update({rule.id: dqrun._hash_rows(texts, failing)}) %}
         {% elif rule.about.kind != 'row' and dqrun._hides_its_cause(rule) %}
             {% set rows = dqrun._hash_rows([dqrun._signature_of(dqrun._columns_read_by(rule))], dqrun._rows_behind(rule)) %}
@@ -78,7 +78,7 @@
 {% macro _identity_of(scope) %}
     {% if scope.key or scope.batch.kind != 'GATE' %}{{ return(scope.key or scope.columns) }}{% endif %}
     {% set skew = modules.datetime.timedelta(minutes=1) %}
-    {% set during_build = ' between ' ~ dqrun._timestamp(run_started_at.replace(tzinfo=none) - skew)
+    {% set during_build = ' between ' ~ dqrun._timestamp(dqrun._naive(run_started_at) - skew)
         ~ ' and ' ~ dqrun._timestamp(dqrun._now() + skew) %}
     {% set columns = [] %}
     {% for column in scope.columns %}

@@ -102,7 +102,7 @@ where {{ dqrun._any_failed(rules) }}
 {% endmacro %}
 
 {% macro _row_identifier(scope) %}
-    {{ return(dqrun._label_of(scope.key) if scope.key else 'substr(md5(' ~ dqrun._signature_of(dqrun._identity_of(scope)) ~ '), 1, 16)') }}
+    {{ return(dqrun._label_of(scope.key) if scope.key else 'substr(md5(' ~ dqrun._spelling_of(dqrun._identity_of(scope)) ~ '), 1, 16)') }}
 {% endmacro %}
 
 {% macro _shown_value(rule) %}{{ return(rule.get('shown') or dqrun._label_of(rule.columns)) }}{% endmacro %}

@@ -6,8 +6,7 @@
     {% set ahead = dqrun._published_ahead_of(placed) %}
     {% set hold = dqrun._hold(batch, 'POST_STAGE') or dqrun._hold_if_out_of_date(placed, ahead, run_again) %}
     {% if hold %}
-        {% do dqrun._advance(batch, hold) %}
-        {{ return(none) }}
+        {{ return(dqrun._advance(batch, hold)) }}
     {% endif %}
 
     {% set has_drop_rules = dqrun._has_drop_rules(cells) %}
@@ -32,10 +31,10 @@
     {% do dqrun._write_batch_rows(relation, batch, dict(zip(names, names)), accepted, feed.mode, key | map(attribute='sql') | list) %}
     {% if is_flagged %}{% do dqrun._quarantine(batch, dqrun._columns_of(dqrun._work_table(batch, 'stage'))) %}{% endif %}
     {% set reason = dqrun._word_side_effects(outdated, dqrun._supersede_files(placed)) %}
-    {% do dqrun._advance(batch, {
+    {{ return(dqrun._advance(batch, {
         'state': 'PUBLISHED', 'progress': 'PUBLISHED', 'reason': reason,
         'rows_published': published, 'rows_quarantined': dropped,
-    }) %}
+    })) }}
 {% endmacro %}
 
 {% macro _word_side_effects(outdated, superseded) %}
@@ -54,22 +53,6 @@
 {% macro _judge_new_file_again(batch, feed, cells, options) %}
     {% set new_file = dqrun._using_check(cells, 'new_file') %}
     {% if not new_file %}{{ return(none) }}{% endif %}
-    {% set scope = dqrun._feed_scope(batch, feed, options) %}
-    {% set summaries = dqrun._summaries([batch.batch_id]) %}
-    {% for rule in dqrun._runnable_rules(new_file, scope) %}
-        {% do dqrun._measure_counts(rule) %}
-        {% set before = summaries | selectattr('rule_id', 'eq', rule.id) | first %}
-        {% if rule.actual_value != before.actual_value %}{% do dqrun._record_verdicts([rule], scope, before.revision + 1) %}{% endif %}
-    {% endfor %}
-{% endmacro %}
-
-{#- The select of a published batch's rows in file order, for the validated file. -#}
-{% macro _validated_rows(batch, feed) %}
-    {{ return('select ' ~ dqrun._feed_columns(feed)[:-1] | map(attribute='sql') | join(', ') ~ ' from '
-        ~ dqrun._accepted_rows(batch, batch.rows_quarantined > 0) ~ ' order by _dq_line') }}
-{% endmacro %}
-
-{% macro _published_after(batch) %}
-    {{ return(dqrun._query('select * from ' ~ dqrun._ledger('batch') ~ " where progress = 'PUBLISHED' and feed_name = "
-        ~ dqrun.literal(batch.feed_name) ~ ' and recorded_at > ' ~ dqrun._timestamp(batch.recorded_at))) }}
+    {% set scope = dqrun._feed_scope(batch, feed, dict(options, control=dqrun._stored_control(batch))) %}
+    {% do dqrun._evaluate_again(dqrun._runnable_rules(new_file, scope), scope) %}
 {% endmacro %}

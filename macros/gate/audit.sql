@@ -1,4 +1,5 @@
-{#- Judges the staged rows and commits the results. Raises when the gate is closed; else returns {has_drop_rules, dropped}. -#}
+{#- Judges the staged rows and commits the results. Raises when the gate is closed; else returns
+    {batch, has_drop_rules, dropped}. -#}
 {% macro _audit_gate(batch, cells, columns, settings, ancestors) %}
     {#- The scan adds columns of its own, and one of the model's could be taken for a verdict. -#}
     {% for name in columns | map(attribute='name') | map('lower') if name.startswith('_dq_') and name not in ('_dq_batch_id', '_dq_line') %}
@@ -13,17 +14,16 @@
     {% if faults %}{% do dqrun._refuse(batch, dqrun._word_faults(faults)) %}{% endif %}
     {% if rules | selectattr('joins') | list %}{% do dqrun._analyze(stage) %}{% endif %}
 
-    {% set dropped = dqrun._evaluate_table(rules, scope) %}
-    {% set has_drop_rules = dqrun._dropping(rules, batch) | length > 0 %}
-    {% do batch.update(rows_received=scope.row_count) %}
+    {% set judged = dqrun._evaluate_table(rules, scope) %}
+    {% set batch = dict(batch, rows_received=judged.row_count) %}
     {% do dqrun._record_control(batch, scope.control) %}
     {% do dqrun._record_plan(batch, {'cells': cells, 'key': settings.key}) %}
     {% do dqrun._tidy_earlier_builds(batch) %}
 
-    {% set hold = dqrun._hold(batch, 'POST_STAGE', dropped) %}
-    {% set fault = none if hold else dqrun._publishing_fault(scope, settings, has_drop_rules, dropped) %}
+    {% set hold = dqrun._hold(batch, 'POST_STAGE', judged.dropped) %}
+    {% set fault = none if hold else dqrun._publishing_fault(scope, settings, judged) %}
     {% do dqrun._refuse(batch, fault) %}
-    {% do dqrun._record_batch(batch, dict(hold or {}, progress='CHECKED')) %}
+    {% set batch = dqrun._record_batch(batch, dict(hold or {}, progress='CHECKED')) %}
     {% set report = dqrun._report(batch) %}
     {% do dqrun._commit_holding(this) %}
 
@@ -34,15 +34,15 @@
         {% set wording = model.name ~ ', batch ' ~ batch.batch_id ~ ':\n' ~ dqrun._word_rule(summary, report) %}
         {% do exceptions.warn('Warning in the gate of ' ~ wording) if summary.current_verdict == 'F' else log('The gate of ' ~ wording, info=true) %}
     {% endfor %}
-    {{ return({'has_drop_rules': has_drop_rules, 'dropped': dropped}) }}
+    {{ return(dict(judged, batch=batch)) }}
 {% endmacro %}
 
 {#- Why the rows that passed would not reach readers as they were checked, or none. -#}
-{% macro _publishing_fault(scope, settings, has_drop_rules, dropped) %}
-    {% set accepted = dqrun._accepted_rows(scope.batch, has_drop_rules) %}
-    {% set scanned = dqrun._count(accepted) + dropped if has_drop_rules else scope.row_count %}
-    {% if scanned != scope.row_count %}
-        {{ return('The rules gave ' ~ scanned ~ ' rows for the ' ~ scope.row_count ~ ' received, so nothing was published. '
+{% macro _publishing_fault(scope, settings, judged) %}
+    {% set accepted = dqrun._accepted_rows(scope.batch, judged.has_drop_rules) %}
+    {% set scanned = dqrun._count(accepted) + judged.dropped if judged.has_drop_rules else judged.row_count %}
+    {% if scanned != judged.row_count %}
+        {{ return('The rules gave ' ~ scanned ~ ' rows for the ' ~ judged.row_count ~ ' received, so nothing was published. '
             ~ 'Give the columns of each `references` rule the same type on both sides.') }}
     {% endif %}
     {{ return((dqrun._merge_key_fault(accepted, scope.key) if settings.publish == 'merge' else none) or dqrun._storage_fault(accepted, scope.stored_columns)) }}
@@ -51,7 +51,7 @@
 {#- Given a fault, ends the batch as ERROR and raises. The runner records a feed's, and --empty records nothing. -#}
 {% macro _refuse(batch, fault) %}
     {% if not fault %}{{ return(none) }}{% endif %}
-    {% if batch.kind == 'GATE' and not builtins.flags.EMPTY %}
+    {% if batch.kind == 'GATE' and not dqrun._is_empty_run() %}
         {% do dqrun._close_batch(batch, 'ERROR', fault) %}
         {% do dqrun._commit() %}
     {% endif %}

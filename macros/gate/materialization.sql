@@ -7,12 +7,13 @@
     }) %}
     {% set stage = dqrun._work_table(batch, 'stage') %}
     {% set ancestors = dqrun._ancestors() %}
-    {% set is_dry_run = builtins.flags.EMPTY %}
+    {% set is_dry_run = dqrun._is_empty_run() %}
 
     {% if settings.publish == 'merge' %}{% do dqrun._require_merge(relation, is_model=true) %}{% endif %}
     {% do dqrun._ensure_ledger() %}
+    {% set selected = {'batch': batch} if is_dry_run else dqrun._rules_for(batch, dqrun._gate_rule_tables(ancestors)) %}
+    {% set batch = selected.batch %}
     {% if not is_dry_run %}
-        {% set cells = dqrun._rules_for(batch, dqrun._gate_rule_tables(ancestors)) %}
         {% do dqrun._ensure_partition(dqrun._ledger('result'), dqrun._partition_of(batch)) %}
     {% endif %}
     {% do dqrun._commit() %}
@@ -21,7 +22,7 @@
     {#- Builds of one table take turns, so that each selects from what the last has published. The commit also begins
         a transaction, which on PostgreSQL nothing else would after those hooks. -#}
     {% do dqrun._commit_holding(relation) %}
-    {% do batch.update(started_at=dqrun._now()) %}
+    {% set batch = dict(batch, started_at=dqrun._now()) %}
     {% set existing = load_cached_relation(this) or (relation if dqrun._describe(relation) else none) %}
     {% set rebuilds = settings.publish == 'replace' or not existing or not existing.is_table or should_full_refresh() %}
     {% if settings.publish == 'append' and not rebuilds and not is_dry_run %}
@@ -35,8 +36,9 @@
     {% do dqrun._stage_model(stage, 'select * from (\n' ~ sql ~ '\n) as gated limit 0' if is_dry_run else sql) %}
     {% if not rebuilds %}{% do dqrun._cast_stage_to_table(stage, relation) %}{% endif %}
     {% set columns = dqrun._columns_of(stage) %}
-    {% set audit = {'has_drop_rules': false} if is_dry_run
-        else dqrun._audit_gate(batch, cells, columns, settings, ancestors) %}
+    {% set audit = {'has_drop_rules': false, 'batch': batch} if is_dry_run
+        else dqrun._audit_gate(batch, selected.cells, columns, settings, ancestors) %}
+    {% set batch = audit.batch %}
 
     {#- Begins the second transaction. dbt's drop would not, and a failure after it would then lose the table. -#}
     {% do dqrun._execute('select 1') %}
@@ -58,7 +60,7 @@
     {% do persist_docs(relation, model) %}
 
     {% if not is_dry_run %}
-        {% do dqrun._record_batch(batch, {
+        {% set batch = dqrun._record_batch(batch, {
             'state': 'PUBLISHED', 'progress': 'DONE', 'rows_quarantined': audit.dropped, 'rows_published': batch.rows_received - audit.dropped,
         }) %}
         {% do dqrun._supersede(batch) %}
@@ -77,7 +79,7 @@
     {% set was_compiled_as_first = load_cached_relation(this) is none %}
     {#- As when it has looked up the latest row with run_query(). -#}
     {% set may_hold_old_values = 'macro.dqrun.is_incremental' in model.depends_on.macros and this | string not in sql %}
-    {% set start = run_started_at.replace(tzinfo=none) %}
+    {% set start = dqrun._naive(run_started_at) %}
     {% if was_compiled_as_first or may_hold_old_values and dqrun._batches("state = 'PUBLISHED' and relation_name = "
         ~ dqrun.literal(batch.relation_name) ~ ' and recorded_at > ' ~ dqrun._timestamp(start)) %}
         {{ return('Another build published ' ~ model.name ~ ' after this one had begun, so this one could add the same '

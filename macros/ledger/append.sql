@@ -16,17 +16,18 @@
 
 {#- Who is writing. The runner passes its own `dq_process` into the context. -#}
 {% macro _process() %}
-    {{ return(context.get('dq_process') or {
+    {{ return(dq_process if dq_process is defined else {
         'process_id': invocation_id,
-        'process_name': 'dbt ' ~ builtins.flags.WHICH,
+        'process_name': 'dbt ' ~ dqrun._command(),
         'user_name': env_var('USER', '') or env_var('USERNAME', '') or target.get('user') or 'dbt',
     }) }}
 {% endmacro %}
 
-{% macro _new_id() %}
+{% macro _new_id(salt='') %}
     {#- Ten letters and digits that are hard to confuse. The first is a letter, so YAML never reads an id as a number. -#}
     {% set symbols = 'abcdefghjkmnpqrstuvwxyz23456789' %}
-    {% set digest = local_md5([invocation_id, dqrun._process().process_id, model.unique_id, dqrun._now(), varargs] | join) %}
+    {% set node = model.unique_id if model is defined else none %}
+    {% set digest = local_md5([invocation_id, dqrun._process().process_id, node, dqrun._now(), salt] | join) %}
     {% set id = [] %}
     {% for place in range(10) %}
         {% do id.append(symbols[digest[place * 3:place * 3 + 3] | int(base=16) % (23 if loop.first else 31)]) %}
@@ -41,31 +42,6 @@
         {% do dqrun._fail('The processing date (dq_date) is "' ~ text ~ '". Write it as YYYY-MM-DD.') %}
     {% endif %}
     {{ return(moment.at.date()) }}
-{% endmacro %}
-
-{#- A batch that is not recorded yet. -#}
-{% macro _new_batch(kind, data_source, fields) %}
-    {% set batch = {}.fromkeys(dqrun._ledger_tables().batch.columns) %}
-    {% do batch.update(
-        batch_id=dqrun._new_id(), event_number=0, kind=kind, data_source=data_source, state='RUNNING', attempts=1,
-        abandon_only=false, rows_received=0, rows_published=0, rows_quarantined=0, rows_rejected=0, rules_left_out=0,
-        started_at=dqrun._now()
-    ) %}
-    {% do batch.update(fields) %}
-    {% do batch.update(processing_date=dqrun._processing_date(batch.processing_date)) %}
-    {{ return(batch) }}
-{% endmacro %}
-
-{#- Each event is the whole batch as it then stood; the latest one is its current state. -#}
-{% macro _record_batch(batch, changes={}) %}
-    {% do batch.update(dqrun._process(), event_number=batch.event_number + 1, recorded_at=dqrun._now()) %}
-    {% do batch.update(changes) %}
-    {% do dqrun._append('batch', [batch]) %}
-{% endmacro %}
-
-{% macro _close_batch(batch, state, reason, by=none) %}
-    {% do dqrun._record_batch(batch, {'state': state, 'reason': reason, 'progress': 'DONE', 'user_name': by or dqrun._process().user_name}) %}
-    {% do dqrun._drop_work_tables(batch) %}
 {% endmacro %}
 
 {% macro _partition_of(batch) %}{{ return(batch.data_source ~ '_' ~ batch.processing_date.strftime('%Y%m')) }}{% endmacro %}

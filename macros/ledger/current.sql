@@ -89,8 +89,6 @@
     {{ return(dqrun._query('select * from ' ~ dqrun._current_batches() ~ ' as batches where ' ~ condition ~ ' order by started_at')) }}
 {% endmacro %}
 
-{% macro _batches_by_id(batch_ids) %}{{ return(dqrun._batches(dqrun._in_list('batch_id', batch_ids))) }}{% endmacro %}
-
 {% macro _batch(batch_id) %}
     {% set found = dqrun._batches('batch_id = ' ~ dqrun.literal(batch_id | trim | lower)) if dqrun._stored_format() is not none else [] %}
     {% if not found %}
@@ -127,11 +125,6 @@
         order by rule_id, result_number
     {% endset %}
     {{ return(dqrun._query(sql)) }}
-{% endmacro %}
-
-{% macro _rejected_records(batch_id, limit) %}
-    {{ return(dqrun._query('select * from ' ~ dqrun._ledger('rejected') ~ ' where batch_id = ' ~ dqrun.literal(batch_id)
-        ~ ' order by line_number limit ' ~ limit | int)) }}
 {% endmacro %}
 
 {% macro _overrides(batch_ids) %}

@@ -5,17 +5,12 @@
       subject 'first use'       when a destination was first seen, which bounds how far back it is told
       destination 'problem'     a fault that made no batch: undelivered while it lasts, delivered once it is gone -#}
 
-{% macro _record_deliveries(rows) %}
-    {% do dqrun._append('delivery', rows) %}
-    {% do dqrun._commit() %}
-{% endmacro %}
-
 {% macro _first_use(destination) %}
     {% set found = dqrun._query('select recorded_at from ' ~ dqrun._ledger('delivery') ~ " where subject = 'first use' and destination = "
         ~ dqrun.literal(destination) ~ ' order by recorded_at limit 1') %}
     {% if found %}{{ return(found[0].recorded_at) }}{% endif %}
     {% set now = dqrun._now() %}
-    {% do dqrun._record_deliveries([{'destination': destination, 'subject': 'first use', 'delivered': true, 'recorded_at': now}]) %}
+    {% do dqrun._api_record_deliveries([{'destination': destination, 'subject': 'first use', 'delivered': true, 'recorded_at': now}]) %}
     {{ return(now) }}
 {% endmacro %}
 

@@ -34,12 +34,13 @@
     {% do dqrun._fail('The ledger could not be created. Run `dbt build --select package:dqrun` to see why.') %}
 {% endmacro %}
 
-{#- Reading creates no ledger, and a newer one has every column that this version knows. -#}
+{#- Reading creates no ledger, and a newer one has every column that this version knows. Returns whether there is one. -#}
 {% macro _upgrade_to_read() %}
     {% set stored = dqrun._stored_format() %}
     {% if stored is not none and stored < dqrun._ledger_format() and dqrun._may_alter(dqrun._ledger('batch')) %}
         {% do dqrun._build_ledger() %}
     {% endif %}
+    {{ return(stored is not none) }}
 {% endmacro %}
 
 {#- Creates what is missing, which is also the upgrade from any older format. -#}

@@ -6,8 +6,8 @@
         ~ ' and started_at <= ' ~ dqrun._timestamp(batch.started_at))) }}
 {% endmacro %}
 
-{#- A model can be built again, so a gate closes all its earlier builds, whatever its `mode`. -#}
-{% macro _supersede(batch, mode=none) %}
+{#- A model can be built again, so a gate closes all its earlier builds. -#}
+{% macro _supersede(batch) %}
     {% for stale in dqrun._open_before(batch) %}
         {% do dqrun._close_batch(stale, 'SUPERSEDED',
             'Batch ' ~ batch.batch_id ~ ' was published after it, so its rows were not.') %}
@@ -45,9 +45,4 @@
         == later.file_path[:-(later.file_name | length)] %}
     {{ return(earlier.feed_name == later.feed_name and earlier.mode == 'replace' and later.mode == 'replace'
         and same_folder and earlier.sent_at <= later.sent_at and earlier.file_name <= later.file_name) }}
-{% endmacro %}
-
-{% macro _superseded_by(batch_id) %}
-    {{ return(dqrun._batches("state = 'SUPERSEDED' and reason like " ~ dqrun.literal('Batch ' ~ batch_id ~ ' %'))
-        | map(attribute='batch_id') | list) }}
 {% endmacro %}

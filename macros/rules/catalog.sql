@@ -7,7 +7,7 @@
     } %}
     {% do columns.update({}.fromkeys(dqrun._rule_table_columns().data_quality_rule.optional, 'text')) %}
     {% set rules = [] %}
-    {% if execute and builtins.flags.WHICH in ('run', 'build', 'retry') and not builtins.flags.EMPTY %}
+    {% if execute and dqrun._command() in ('run', 'build', 'retry') and not dqrun._is_empty_run() %}
         {% set assigned = dqrun._assignments(dqrun._read_rule_tables()) %}
         {% for cells in assigned.cells %}{% do rules.append(dqrun._parse_rule(cells)) %}{% endfor %}
         {% do dqrun._raise_faults(assigned.faults + dqrun._faults_of(rules)) %}

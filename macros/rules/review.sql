@@ -22,9 +22,11 @@
     {% for scope in scopes %}
         {% set batch = scope.batch %}
         {% set own = by_source.get(batch.data_source.lower(), []) %}
-        {% set cells = dqrun._select_rules(batch, own, review.feeds, review.faults) %}
+        {% set selected = dqrun._select_rules(batch, own, review.feeds) %}
+        {% set cells = selected.cells %}
+        {% do review.faults.extend(selected.faults) %}
         {% if not cells and assigned.is_whole and review.knows_feeds %}
-            {% do review.faults.append({'rule_id': none, 'at': scope.at, 'message': dqrun._no_active_rule(batch)}) %}
+            {% do review.faults.append({'rule_id': none, 'at': scope.at, 'message': dqrun._no_active_rule(selected.batch)}) %}
         {% endif %}
         {% do dqrun._note_table_labels(dqrun._review_place(cells, scope, review), batch, review) %}
     {% endfor %}

@@ -1,27 +1,30 @@
-{#- The cells of the rules that judge a batch. It notes on the batch how many were left out, and why. -#}
+{#- {cells, batch}: the rules that judge a batch, and the batch with how many were left out, and why. -#}
 {% macro _rules_for(batch, tables, feeds={}) %}
     {% set assigned = dqrun._assignments(tables, batch.data_source) %}
-    {% set cells = dqrun._select_rules(batch, assigned.cells, feeds, assigned.faults) %}
-    {% do dqrun._raise_faults(assigned.faults) %}
-    {% if not cells %}{% do dqrun._fail(dqrun._no_active_rule(batch)) %}{% endif %}
+    {% set selected = dqrun._select_rules(batch, assigned.cells, feeds) %}
+    {% do dqrun._raise_faults(assigned.faults + selected.faults) %}
+    {% if not selected.cells %}{% do dqrun._fail(dqrun._no_active_rule(selected.batch)) %}{% endif %}
     {#- One spelling in the ledger, whichever letter case the caller used. -#}
-    {% do batch.update(data_source=cells[0].data_quality_data_source_code) %}
-    {{ return(cells) }}
+    {% set data_source = selected.cells[0].data_quality_data_source_code %}
+    {{ return({'cells': selected.cells, 'batch': dict(selected.batch, data_source=data_source)}) }}
 {% endmacro %}
 
-{#- Lint and a run both choose here, from what is declared alone. -#}
-{% macro _select_rules(batch, cells, feeds, faults) %}
+{#- Lint and a run both choose here, from what is declared alone. Returns {cells, batch, faults}. -#}
+{% macro _select_rules(batch, cells, feeds) %}
     {% set at_pre_stage = cells | selectattr('rule_process_step_code', 'eq', 'PRE_STAGE') | list %}
     {% set at_post_stage = cells | selectattr('rule_process_step_code', 'eq', 'POST_STAGE') | list %}
-    {% set picked = dqrun._pick_by_table(batch, at_post_stage, feeds, faults) %}
+    {% set picked = dqrun._pick_by_table(batch, at_post_stage, feeds) %}
     {% set left_out = {
-        'for another table': at_post_stage | length - picked | length,
+        'for another table': at_post_stage | length - picked.cells | length,
         'at PRE_STAGE, which only a feed has': 0 if batch.kind == 'FEED' else at_pre_stage | length,
     } %}
     {% set reasons = [] %}
     {% for reason, count in left_out.items() if count %}{% do reasons.append(count ~ ' ' ~ reason) %}{% endfor %}
-    {% do batch.update(rules_left_out=left_out.values() | sum, left_out_reason=reasons | join('; ') or none) %}
-    {{ return((at_pre_stage if batch.kind == 'FEED' else []) + picked) }}
+    {{ return({
+        'cells': (at_pre_stage if batch.kind == 'FEED' else []) + picked.cells,
+        'batch': dict(batch, rules_left_out=left_out.values() | sum, left_out_reason=reasons | join('; ') or none),
+        'faults': picked.faults,
+    }) }}
 {% endmacro %}
 
 {% macro _no_active_rule(batch) %}
@@ -31,17 +34,17 @@
 {% endmacro %}
 
 {#- table_name picks among the tables of a data source that has several, and is otherwise only a label. -#}
-{% macro _pick_by_table(batch, cells, feeds, faults) %}
+{% macro _pick_by_table(batch, cells, feeds) %}
     {% set own = dqrun._table_names_of(batch) %}
     {% set named = cells | map(attribute='table_name') | select | map('lower') | unique | list %}
-    {% if not named | reject('in', own) | list %}{{ return(cells) }}{% endif %}
+    {% if not named | reject('in', own) | list %}{{ return({'cells': cells, 'faults': []}) }}{% endif %}
 
     {#- dbt does not read dqrun.yml, so a gate knows of no feed, even when the runner is the one that asks. -#}
     {% set declared = dqrun._declared_tables(batch.data_source, {} if batch.kind == 'GATE' else feeds) %}
     {% set declared_names = declared | sum(start=[]) %}
     {% set is_named = named | select('in', own) | list | length > 0 %}
     {% set is_a_copy = batch.kind == 'CHECK' and not is_named and declared | length == 1 %}
-    {% set picked = [] %}
+    {% set picked, faults = [], [] %}
     {% for rule in cells %}
         {% set name = (rule.table_name or own[0]).lower() %}
         {% if name in own or is_a_copy %}
@@ -54,7 +57,7 @@
             {% do picked.append(rule) %}
         {% endif %}
     {% endfor %}
-    {{ return(picked) }}
+    {{ return({'cells': picked, 'faults': faults}) }}
 {% endmacro %}
 
 {#- What a rule's table_name may call a batch's table, in lower case. -#}

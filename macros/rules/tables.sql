@@ -30,20 +30,24 @@
 {% endmacro %}
 
 {#- Straight from the seeds: a model in between could be stale, and old rules would then be applied in silence. -#}
-{% macro _read_rule_tables(as_loaded=false) %}
+{% macro _read_rule_tables() %}
     {% set tables = {} %}
     {% for name in dqrun._rule_table_columns() %}
         {% set node = dqrun._rule_node(name) %}
         {% if not node %}{% do dqrun._fail(dqrun._missing_rule_table(name)) %}{% endif %}
-        {% set table = dqrun._read_rule_table(node) %}
-        {% if not table %}
-            {% do dqrun._fail('The rules are not loaded into target ' ~ target.name ~ ': ' ~ name
-                ~ ' is not built, or is ephemeral. Run `dbt build --select +data_quality_rule +data_quality_rule_execute`.') %}
-        {% endif %}
-        {% if not as_loaded %}{% do dqrun._require_current_seed(node) %}{% endif %}
-        {% do tables.update({name: table}) %}
+        {% do tables.update({name: dqrun._loaded_rule_table(node)}) %}
+        {% do dqrun._require_current_seed(node) %}
     {% endfor %}
     {{ return(tables) }}
+{% endmacro %}
+
+{% macro _loaded_rule_table(node) %}
+    {% set table = dqrun._read_rule_table(node) %}
+    {% if not table %}
+        {% do dqrun._fail('The rules are not loaded into target ' ~ target.name ~ ': ' ~ node.name ~ ' is not built, '
+            ~ 'or is ephemeral. Run `dbt build --select +data_quality_rule +data_quality_rule_execute`.') %}
+    {% endif %}
+    {{ return(table) }}
 {% endmacro %}
 
 {% macro _read_rule_table(node) %}

@@ -29,7 +29,7 @@ cross join (values
 
 {#- `dbt compile` and `docs generate` must work before anything is built. -#}
 {% macro _not_built_yet(macro_name, relation) %}
-    {% if builtins.flags.WHICH in ('run', 'build', 'run-operation', 'retry') %}
+    {% if dqrun._command() in ('run', 'build', 'run-operation', 'retry') %}
         {% do dqrun._fail(macro_name ~ ': ' ~ relation ~ ' does not exist. Build it first; it cannot be ephemeral.') %}
     {% endif %}
     {{ return('select 1 as not_built_yet') }}

@@ -59,3 +59,13 @@
     {% set lower_case = as_written.replace_path(schema=schema_name, identifier=table) %}
     {{ return({'relation': as_written if name != name.lower() and dqrun._describe(as_written) else lower_case, 'node': none}) }}
 {% endmacro %}
+
+{% macro _existing_relation(name, feeds) %}
+    {% set found = dqrun._resolve_relation(name | string, feeds) %}
+    {% set columns = dqrun._columns_of(found.relation) if found else [] %}
+    {% if not columns %}
+        {% do dqrun._stop('There is no relation "' ~ name ~ '" in target ' ~ target.name ~ (' (looked for ' ~ found.relation ~ ')' if found else '')
+            ~ '. Name a built model, seed or feed, source_name.table or schema.table.') %}
+    {% endif %}
+    {{ return(dict(found, columns=columns)) }}
+{% endmacro %}

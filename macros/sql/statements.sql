@@ -28,6 +28,4 @@
     {% endif %}
 {% endmacro %}
 
-{% macro _fail(message) %}{% do exceptions.raise_compiler_error(message) %}{% endmacro %}
-
-{% macro _now() %}{{ return(modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none)) }}{% endmacro %}
+{% macro _fail(message) %}{% do exceptions.raise_compiler_error(dqrun._printable_lines(message)) %}{% endmacro %}

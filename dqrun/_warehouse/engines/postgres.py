@@ -31,6 +31,10 @@ class Postgres(Engine):
             self._ask(self.handle, "select set_config('client_connection_check_interval', '1s', false)")
         self.handle.rollback()
 
+    def literal(self, text: str) -> str:
+        # E'…' reads the same whatever standard_conforming_strings says.
+        return "E" + super().literal(text.replace("\\", "\\\\"))
+
     @contextmanager
     def lock(self, name: str, outlives_connection: bool, wait_seconds: float) -> Iterator[None]:
         key = f"dqrun {self.session.credentials.schema} {name}"

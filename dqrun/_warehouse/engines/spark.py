@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 from uuid import uuid4
 
@@ -46,7 +46,7 @@ class Spark(Engine):
         logging.getLogger("SQLQueryContextLogger").disabled = True
         try:
             # A session starts with its first statement, and its catalog with the first that needs one.
-            self._call("_query", sql="show schemas like 'default'")
+            self.execute("show schemas like 'default'")
         except Exception as error:
             if "SessionHiveMetaStoreClient" not in str(error):
                 raise
@@ -54,6 +54,10 @@ class Spark(Engine):
                 "Spark cannot open its metastore. A local one (metastore_db) allows one process at a time: let the "
                 "other finish, then try again. Otherwise check that the metastore is up. Nothing was changed."
             ) from error
+
+    def literal(self, text: str) -> str:
+        # Spark replaces ${name} with a setting before it parses, even inside quotes.
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\u007B") + "'"
 
     @contextmanager
     def lock(self, name: str, outlives_connection: bool, wait_seconds: float) -> Iterator[None]:
@@ -70,7 +74,6 @@ class Spark(Engine):
         except Timeout:
             raise Unavailable(f"Another dqrun is working on {name}. Let it finish, then try again.") from None
         try:
-            self._call("_spark_refresh_ledger")
             yield
         finally:
             file.release()
@@ -85,9 +88,9 @@ class Spark(Engine):
             with pyarrow.parquet.ParquetWriter(f"{folder.path}/rows.parquet", schema, filesystem=folder.files) as file:
                 for batch in rows:
                     file.write_batch(pa.record_batch(batch.columns, schema=schema))
-            source = self._call("_identifier", name=re.sub(r"[][{}*?\\]", r"\\\g<0>", folder.uri))
+            source = re.sub(r"[][{}*?\\]", r"\\\g<0>", folder.uri).replace("`", "``")
             try:
-                self._call("_execute", sql=f"insert into {relation} select * from parquet.{source}")
+                self.execute(f"insert into {relation} select * from parquet.`{source}`")
             except Exception as error:
                 if not re.search("PATH_NOT_FOUND|FILE_NOT_EXIST", str(error)):
                     raise
@@ -100,8 +103,8 @@ class Spark(Engine):
         import pyarrow.parquet
 
         with self._exchange() as folder:
-            destination = self._call("literal", text=f"{folder.uri}/rows")
-            self._call("_execute", sql=f"insert overwrite directory {destination} using parquet\n{select}")
+            destination = self.literal(f"{folder.uri}/rows")
+            self.execute(f"insert overwrite directory {destination} using parquet\n{select}")
             written = folder.files.get_file_info(pyarrow.fs.FileSelector(f"{folder.path}/rows", allow_not_found=True))
             # A sorted result is split by range, so the files' numbers are its order. Even no rows give one file.
             parts = sorted(
@@ -153,9 +156,6 @@ class Spark(Engine):
             f"Spark and dqrun do not see the same files in {self.settings.exchange_folder}. Set exchange_folder in "
             "dqrun.yml to a folder that both can read and write, then run again. Nothing is lost."
         )
-
-    def _call(self, macro: str, **arguments: Any) -> Any:
-        return self.session.call(macro, {}, arguments)
 
 
 ENGINE = Spark

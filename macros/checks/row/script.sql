@@ -19,7 +19,7 @@
 
 {#- For each script rule, the select of the rows to send. It leaves an empty `answers` table for the runner to fill. -#}
 {% macro _script_questions(cells, scope) %}
-    {% set questions = [] %}
+    {% set questions, answers = [], dqrun._work_table(scope.batch, 'answers') %}
     {% for rule in dqrun._runnable_rules(cells, scope) if rule.check_name == 'script' %}
         {% set columns = rule.columns or scope.columns %}
         {% set texts = [] %}
@@ -27,12 +27,12 @@
         {% do questions.append({
             'rule_id': rule.id, 'rule_name': rule.rule_name, 'script': rule.check_value, 'names': columns | map(attribute='name') | list,
             'sql': 'select _dq_line, ' ~ texts | join(', ') ~ ' from ' ~ dqrun._rows_in_scope(rule) ~ ' order by _dq_line',
+            'answers': answers | string,
         }) %}
     {% endfor %}
-    {% set answers = dqrun._work_table(scope.batch, 'answers') %}
     {% do dqrun._drop_table(answers) %}
     {% do dqrun._create_table(answers, {'columns': {'rule_id': 'integer', 'line': 'integer'}}) %}
-    {{ return({'questions': questions, 'answers': answers | string}) }}
+    {{ return(questions) }}
 {% endmacro %}
 
 {#- Answers are matched to rows by number, which a table has only once it is copied. -#}
@@ -43,5 +43,5 @@
     {% do dqrun._create_table_as(copy, 'select ' ~ scope.stored_columns | reject('sameas', scope.line) | map(attribute='sql') | join(', ') ~ ', row_number() over (order by '
         ~ dqrun._order_by(scope.order or scope.columns[:1]) ~ ') as _dq_line from ' ~ scope.rows, durable=false) %}
     {% set key = scope.key | reject('sameas', scope.line) | map(attribute='name') | list %}
-    {{ return(dqrun._scope(scope.batch, copy, dqrun._columns_of(copy), dict(scope, rows=copy, key=key, is_copy=true))) }}
+    {{ return(dqrun._scope(scope.batch, copy | string, dqrun._columns_of(copy), dict(scope, rows=copy | string, key=key, is_copy=true))) }}
 {% endmacro %}

@@ -114,7 +114,7 @@
 {% macro spark__dq_pause() %}{% do dqrun._query("select reflect('java.lang.Thread', 'sleep', 300L) as slept") %}{% endmacro %}
 
 {#- A session remembers the files of each table that it has read, and so would miss what another has added since. -#}
-{% macro _spark_refresh_ledger() %}
+{% macro spark__dq_refresh_ledger() %}
     {% for table in dqrun._spark_tables_like(dqrun._ledger().identifier ~ '*') %}{% do dqrun._execute('refresh table ' ~ table) %}{% endfor %}
 {% endmacro %}
 

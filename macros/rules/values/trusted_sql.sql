@@ -48,7 +48,7 @@
     {% do rule.probes.append({'cell': cell, 'sql': 'select bool_and(_dq_holds) from (select '
         ~ ('count(*) as _dq_count' if is_aggregate else '*') ~ ', ' ~ condition ~ ' as _dq_holds from '
         ~ rule.scope.rows ~ ' as _dq_rows where false'
-        ~ (' group by ' ~ rule.groups | map(attribute='sql') | join(', ') if is_aggregate and rule.groups else '') ~ ') as probe'}) %}
+        ~ (' group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if is_aggregate and rule.groups else '') ~ ') as probe'}) %}
 {% endmacro %}
 
 {#- The columns that some SQL mentions. -#}

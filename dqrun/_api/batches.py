@@ -1,4 +1,4 @@
-"""The Python API, which the CLI uses too. dbt is imported only when a function is called."""
+"""Making batches, looking at them, and deciding on them."""
 
 from collections.abc import Sequence
 from datetime import date as Date
@@ -39,8 +39,7 @@ def check(
     from dqrun._checking.checking import check_relation
     from dqrun._notices.telling import do_and_tell
 
-    arguments = {"data_source": data_source, "name": relation, "date": date, "control": control}
-    scope = {"key": key, "statistics": statistics}
+    scope = {"key": key, "statistics": statistics, "control": control}
     flags = {"--key": key if isinstance(key, str | None) else "|".join(key), "--control": control}
     words = [
         "check",
@@ -48,12 +47,14 @@ def check(
         relation,
         *(word for flag, value in flags.items() if value for word in (flag, value)),
     ]
-    return do_and_tell("check", options, lambda workspace: check_relation(workspace, arguments, scope, sync), words)
+    return do_and_tell(
+        "check", options, lambda workspace: check_relation(workspace, data_source, relation, date, scope, sync), words
+    )
 
 
 def status(data_source: str | None = None, *, limit: int = 20, **options: Unpack[Options]) -> Outcome:
     """Every open batch, the latest `limit` others, and the files that wait."""
-    from dqrun._stewarding.reading import read_status
+    from dqrun._stewarding.status import read_status
     from dqrun._workspace import open_workspace
 
     with open_workspace("status", options) as workspace:
@@ -62,7 +63,7 @@ def status(data_source: str | None = None, *, limit: int = 20, **options: Unpack
 
 def show(batch_id: str, *, limit: int = 10, **options: Unpack[Options]) -> Outcome:
     """One batch, with up to `limit` failing rows of each rule."""
-    from dqrun._stewarding.reading import read_batch
+    from dqrun._checking.outcomes import read_batch
     from dqrun._workspace import open_workspace
 
     with open_workspace("show", options) as workspace:

@@ -1,0 +1,120 @@
+"""Reading the ledger. Only the macros write it, and they say which of its rows are current."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from dqrun._errors import DqrunError
+from dqrun._ledger.macros import Macros
+from dqrun._ledger.records import BatchRecord, LedgerSql, Plan, Record
+from dqrun._warehouse.warehouse import Warehouse
+
+
+class Ledger:
+    def __init__(self, warehouse: Warehouse, macros: Macros) -> None:
+        self._warehouse, self._macros = warehouse, macros
+        self._sql: LedgerSql | None = None
+        self.query, self.literal = warehouse.query, warehouse.literal
+
+    @property
+    def sql(self) -> LedgerSql:
+        """Reading upgrades an older ledger, and creates none."""
+        self._sql = self._sql or self._macros.open_ledger(to_write=False)
+        return self._sql
+
+    def open_to_write(self) -> None:
+        self._sql = self._macros.open_ledger(to_write=True)
+
+    @contextmanager
+    def locked(self, name: str, outlives_connection: bool = False, wait_seconds: float | None = None) -> Iterator[None]:
+        """Keeps other runs away from `name`, and shows what they have written until now."""
+        with self._warehouse.lock(name, outlives_connection, wait_seconds):
+            self.open_to_write()
+            yield
+
+    def table(self, name: str) -> str:
+        return self.sql.tables[name]
+
+    def among(self, column: str, values: Iterable[str]) -> str:
+        listed = ", ".join(map(self.literal, values))
+        return f"{column} in ({listed})" if listed else "false"
+
+    def timestamp(self, moment: datetime) -> str:
+        return f"cast({self.literal(str(moment))} as {self.sql.types.get('timestamp', 'timestamp')})"
+
+    def of_source(self, data_source: str | None) -> str:
+        return f"lower(data_source) = lower({self.literal(data_source)})" if data_source else "true"
+
+    def batch(self, batch_id: str) -> BatchRecord:
+        for batch in self.batches([batch_id.strip().lower()]):
+            return batch
+        target = self._warehouse.session.target_name
+        raise DqrunError(f'There is no batch "{batch_id}" in target {target}. `dqrun status` lists the batches.')
+
+    def batches(self, batch_ids: Iterable[str]) -> list[BatchRecord]:
+        return self._batches_where(self.among("batch_id", batch_ids))
+
+    def open_batches(self, feed_name: str) -> list[BatchRecord]:
+        return self._batches_where(f"kind = 'FEED' and progress <> 'DONE' and feed_name = {self.literal(feed_name)}")
+
+    def recent_batches(self, limit: int, data_source: str | None) -> list[BatchRecord]:
+        """Every batch that is still open, and the latest others."""
+        of_source = self.of_source(data_source)
+        latest = f"select batch_id from {self.table('batch')} where event_number = 1 and {of_source}"
+        latest += f" order by started_at desc limit {int(limit)}"
+        return self._batches_where(f"{of_source} and (progress <> 'DONE' or batch_id in ({latest}))")
+
+    def superseded_by(self, batch: BatchRecord) -> list[str]:
+        condition = f"state = 'SUPERSEDED' and reason like {self.literal(f'Batch {batch.batch_id} %')}"
+        return [closed.batch_id for closed in self._batches_where(condition)]
+
+    def published_after(self, batch: BatchRecord) -> list[BatchRecord]:
+        return self._events(
+            batch.feed_name or "", f"progress = 'PUBLISHED' and recorded_at > {self.timestamp(batch.recorded_at)}"
+        )
+
+    def overtaken_by(self, feed_name: str, file_name: str, arrived_at: datetime) -> str | None:
+        """A file that sorts after this one and was published while it waited, or after it had ended in an error."""
+        last_try = self._events(feed_name, f"file_name = {self.literal(file_name)}")[-1:]
+        since = min([arrived_at, *(event.started_at for event in last_try if event.state == "ERROR")])
+        published = self._events(feed_name, f"state = 'PUBLISHED' and started_at > {self.timestamp(since)}")
+        return next((each.file_name for each in reversed(published) if (each.file_name or "") > file_name), None)
+
+    def plan_of(self, batch: BatchRecord) -> Plan:
+        (row,) = self.query(f"select plan from {self.table('plan')} where batch_id = {self.literal(batch.batch_id)}")
+        return Plan.of(json.loads(row["plan"]))
+
+    def summaries(self, batch_ids: list[str]) -> list[Record]:
+        of_batches = self.among("batch_id", batch_ids)
+        return self.query(f"select * from {self.sql.summaries} as s where {of_batches} order by step desc, rule_id")
+
+    def failing_records(self, batch_ids: list[str], limit: int) -> list[Record]:
+        """The first stored failures of each rule."""
+        return self.query(f"""
+            select batch_id, rule_id, step, row_identifier, data_value from {self.table("result")}
+            where {self.among("batch_id", batch_ids)} and outcome = 'F' and result_number between 1 and {int(limit)}
+            order by rule_id, result_number""")
+
+    def rejected_records(self, batch: BatchRecord, limit: int) -> list[Record]:
+        return self.query(f"""
+            select * from {self.table("rejected")} where batch_id = {self.literal(batch.batch_id)}
+            order by line_number limit {int(limit)}""")
+
+    def overrides(self, batch_ids: list[str], carried_ids: Iterable[str]) -> list[Record]:
+        return self.query(f"""
+            select * from {self.table("override")}
+            where {self.among("batch_id", batch_ids)} or {self.among("override_id", carried_ids)}
+            order by overridden_at, rule_id""")
+
+    def _batches_where(self, condition: str) -> list[BatchRecord]:
+        return self._records(f"select * from {self.sql.batches} as batches where {condition} order by started_at")
+
+    def _events(self, feed_name: str, condition: str) -> list[BatchRecord]:
+        of_feed = f"feed_name = {self.literal(feed_name)}"
+        return self._records(
+            f"select * from {self.table('batch')} where {of_feed} and {condition} order by recorded_at"
+        )
+
+    def _records(self, select: str) -> list[BatchRecord]:
+        return [BatchRecord.of(row) for row in self.query(select)] if self.sql.exists else []

@@ -1,0 +1,127 @@
+"""The entry points of the dbt package, which are in macros/api. No other file names a macro."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any, Literal
+
+from dqrun._config.feed import Feed
+from dqrun._config.settings import Settings
+from dqrun._ledger.records import (
+    BatchRecord,
+    FeedRules,
+    FileFacts,
+    Job,
+    LedgerSql,
+    Marking,
+    Plan,
+    Record,
+    ScriptQuestion,
+)
+from dqrun._warehouse.warehouse import Warehouse
+
+# What the runner has seen or been asked. The macros say which state follows.
+Fact = Literal["claimed", "staged", "finished", "failed", "lost", "found_running", "resumed", "abandoned"]
+
+
+class Macros:
+    def __init__(self, warehouse: Warehouse, settings: Settings) -> None:
+        self._call = warehouse.call
+        self._declared = settings.for_macros()
+
+    # The project and its rules
+
+    @cached_property
+    def project(self) -> Record:
+        return self._call("_api_project")
+
+    def rule_tables(self, seeds: dict[str, Record], wanted: Sequence[str]) -> Record:
+        return self._call("_api_rule_tables", seeds=seeds, wanted=wanted)
+
+    # The ledger
+
+    def open_ledger(self, to_write: bool) -> LedgerSql:
+        return LedgerSql(**self._call("_api_open_ledger", to_write=to_write))
+
+    def commit(self, discard: BatchRecord | None = None) -> None:
+        self._call("_api_commit", discard=discard and asdict(discard))
+
+    def record_deliveries(self, rows: list[Record]) -> None:
+        self._call("_api_record_deliveries", rows=rows)
+
+    def prune(self, before: datetime, dry_run: bool) -> Record:
+        return self._call("_api_prune", before=before, dry_run=dry_run)
+
+    # Batches
+
+    def note(self, batch: BatchRecord, fact: Fact, reason: str | None = None, by: str | None = None) -> BatchRecord:
+        return self._batch("_api_note", batch=asdict(batch), fact=fact, reason=reason, by=by)
+
+    def override(self, batch: BatchRecord, rule_ids: Sequence[int], reason: str, by: str | None, days: float) -> None:
+        self._call("_api_override", batch=asdict(batch), rule_ids=list(rule_ids), reason=reason, by=by, days=days)
+
+    # A feed's steps
+
+    def plan_feed(self, feed: Feed, tables: Record) -> FeedRules:
+        # The control record is not known yet, or there will be none.
+        options = self._declared | {"control": None if feed.control else {}}
+        return FeedRules(**self._call("_api_plan_feed", feed=feed.for_macros(), tables=tables, options=options))
+
+    def open_batch(self, plan: Plan, fields: Record, retried: BatchRecord | None) -> BatchRecord:
+        return self._batch(
+            "_api_open_batch",
+            feed=plan.feed.for_macros(),
+            fields=fields,
+            plan=plan.to_stored(),
+            retried=retried and asdict(retried),
+        )
+
+    def table_to_load(self, batch: BatchRecord, plan: Plan, purpose: Literal["stage", "rejects"]) -> str:
+        return self._call("_api_table_to_load", batch=asdict(batch), feed=plan.feed.for_macros(), purpose=purpose)
+
+    def judge_file(self, batch: BatchRecord, plan: Plan, file: FileFacts) -> BatchRecord:
+        return self._batch("_api_judge_file", **self._of_feed(batch, plan), file=asdict(file))
+
+    def publish(self, batch: BatchRecord, plan: Plan, run_again: str) -> BatchRecord:
+        return self._batch("_api_publish", **self._of_feed(batch, plan), run_again=run_again)
+
+    def validated_rows(self, batch: BatchRecord, plan: Plan) -> str:
+        return self._call("_api_validated_rows", batch=asdict(batch), feed=plan.feed.for_macros())
+
+    # Rules on rows
+
+    def begin_check(
+        self, data_source: str, relation: str, tables: Record, day: date | str | None, options: Record
+    ) -> Job:
+        """`options` are `key`, `statistics`, and the name of the `control` relation."""
+        arguments = {"data_source": data_source, "name": relation, "tables": tables, "date": day}
+        return self._job("_api_begin_check", **arguments, options=self._declared | options)
+
+    def rows_of(self, batch: BatchRecord, plan: Plan | None, copy: BatchRecord | None = None) -> Job:
+        arguments = self._of_feed(batch, plan) if plan else {"batch": asdict(batch), "options": self._declared}
+        return self._job("_api_rows_of", **arguments, copy=copy and asdict(copy))
+
+    def ask_scripts(self, job: Job) -> list[ScriptQuestion]:
+        return [ScriptQuestion(**each) for each in self._call("_api_ask_scripts", cells=job.cells, scope=job.scope)]
+
+    def judge_rows(self, job: Job) -> BatchRecord:
+        return self._batch("_api_judge_rows", cells=job.cells, scope=job.scope)
+
+    def try_rules(self, job: Job) -> None:
+        self._call("_api_judge_rows", cells=job.cells, scope=job.scope, is_trial=True)
+
+    def export(self, batch: BatchRecord, job: Job, marking: Marking) -> tuple[str, list[str]]:
+        """The select, and the names of its columns."""
+        found = self._call("_api_export", batch=asdict(batch), cells=job.cells, scope=job.scope, **asdict(marking))
+        return found["sql"], found["names"]
+
+    def _of_feed(self, batch: BatchRecord, plan: Plan) -> Record:
+        return {"batch": asdict(batch), "feed": plan.feed.for_macros(), "cells": plan.cells, "options": self._declared}
+
+    def _batch(self, macro: str, **arguments: Any) -> BatchRecord:
+        return BatchRecord.of(self._call(macro, **arguments))
+
+    def _job(self, macro: str, **arguments: Any) -> Job:
+        job = self._call(macro, **arguments)
+        return Job(BatchRecord.of(job["scope"]["batch"]), **job)

@@ -1,0 +1,148 @@
+"""What the runner and the macros hand each other. None of it changes once it is made."""
+
+from dataclasses import dataclass, fields
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from dqrun._config.feed import Feed
+
+# Plain data: a row of a query, or a value that only the macros look into.
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class BatchRecord:
+    """A batch's latest event in the ledger. macros/ledger/states.sql has the states and the steps of `progress`."""
+
+    batch_id: str
+    event_number: int
+    kind: str
+    data_source: str
+    feed_name: str | None
+    model_name: str | None
+    table_name: str
+    relation_name: str
+    file_name: str | None
+    file_path: str | None
+    file_hash: str | None
+    processing_date: date
+    state: str
+    progress: str
+    attempts: int
+    reason: str | None
+    abandon_only: bool
+    rows_received: int
+    rows_published: int
+    rows_quarantined: int
+    rows_rejected: int
+    rules_left_out: int
+    left_out_reason: str | None
+    started_at: datetime
+    recorded_at: datetime
+
+    @classmethod
+    def of(cls, row: Record) -> Self:
+        """A ledger of another format may have fewer columns, or more."""
+        values: Record = {field.name: row.get(field.name) for field in fields(cls)}
+        return cls(**values)
+
+    @property
+    def is_open(self) -> bool:
+        return self.progress != "DONE"
+
+    @property
+    def has_steps_left(self) -> bool:
+        """It can go on without a person."""
+        return self.is_open and self.state in ("RUNNING", "PUBLISHED")
+
+    @property
+    def has_failed(self) -> bool:
+        """It met a fault in its rules or data. It is open for its archived file's sake, and has no stage table."""
+        return self.state == "ERROR" and self.abandon_only
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a feed's batch started with. It is stored in the ledger, so later releases must go on reading it.
+
+    Paths are relative to the project where they can be, so that another checkout finds them.
+    """
+
+    feed: Feed
+    cells: list[Record]
+    source: str
+    move: bool
+    archive: str
+
+    @classmethod
+    def of(cls, stored: Record) -> Self:
+        feed = Feed.model_validate(stored["feed"])
+        return cls(feed, stored["cells"], stored["source"], stored["move"], stored["archive"])
+
+    def to_stored(self) -> Record:
+        feed = self.feed.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        paths = {"source": self.source, "move": self.move, "archive": self.archive}
+        return {"feed": feed, "cells": self.cells, "is_dated": self.feed.is_dated(Path(self.source).name)} | paths
+
+
+@dataclass(frozen=True)
+class FeedRules:
+    """The cells of the rules that judge a feed, and the fields that each of its batches starts with."""
+
+    cells: list[Record]
+    fields: Record
+
+
+@dataclass(frozen=True)
+class FileFacts:
+    """What reading a file found. `fault` is what makes the whole file unusable, if anything does."""
+
+    content_hash: str
+    received: int
+    rejected: int
+    control: Record
+    fault: str | None
+
+
+@dataclass(frozen=True)
+class Job:
+    """Rules, and the rows to run them on. `batch` names its work tables, and need not be recorded."""
+
+    batch: BatchRecord
+    cells: list[Record]
+    scope: Record
+    has_scripts: bool
+
+
+@dataclass(frozen=True)
+class ScriptQuestion:
+    """`sql` selects each row's line and its `names`. The lines that fail are to be loaded into `answers`."""
+
+    rule_id: int
+    rule_name: str
+    script: str
+    names: list[str]
+    sql: str
+    answers: str
+
+
+@dataclass(frozen=True)
+class Marking:
+    """How an export shows failures. `style` is annotated, masked or flags."""
+
+    style: str
+    only_invalid: bool
+    marker: str
+    mask: str
+
+
+@dataclass(frozen=True)
+class LedgerSql:
+    """How a query names the ledger's tables, its current batches and summaries, and the warehouse's types."""
+
+    exists: bool
+    tables: dict[str, str]
+    batches: str
+    summaries: str
+    types: dict[str, str]

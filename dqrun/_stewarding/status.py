@@ -1,0 +1,47 @@
+"""`status`: the open and recent batches, the files that wait, and what needs a person."""
+
+from dqrun._checking.outcomes import describe
+from dqrun._errors import DqrunError
+from dqrun._feeds.feed_batch import FeedBatch, failed_try
+from dqrun._feeds.turns import Turns
+from dqrun._feeds.validated_file import collision_of
+from dqrun._ledger.records import BatchRecord
+from dqrun._outcome import Outcome, WaitingFile
+from dqrun._workspace import Workspace
+
+
+def read_status(workspace: Workspace, data_source: str | None, limit: int) -> Outcome:
+    records = workspace.ledger.recent_batches(limit, data_source)
+    waiting = []
+    errors = [
+        f"Batch {record.batch_id} ({record.file_name or record.table_name}): {error}"
+        for record in records
+        if (error := _standing_error(workspace, record))
+    ]
+    for feed in workspace.settings.feeds.values():
+        if data_source and data_source.lower() != feed.data_source.lower():
+            continue
+        turns = Turns(workspace, feed)
+        try:
+            arrivals = turns.arrivals()
+        except DqrunError as unreadable:
+            errors.append(str(unreadable))
+            continue
+        open_batches = turns.open_batches() if arrivals else []
+        for arrival in arrivals:
+            if wait := turns.wait_of(arrival, open_batches):
+                waiting.append(wait.file)
+                errors += [f"{arrival.name} waits: {wait.file.reason}. {wait.remedy}"] if wait.remedy else []
+            else:
+                failed = failed_try(workspace, arrival, open_batches)
+                reason = f"batch {failed.batch.batch_id} met an error in it" if failed else None
+                waiting.append(WaitingFile(feed.name, arrival.name, reason or "it is ready for the next run"))
+    batches = describe(workspace, records, sample_rows=0)
+    return Outcome(batches, waiting, errors, 1 if any(batch.is_held for batch in batches) else 2 if errors else 0)
+
+
+def _standing_error(workspace: Workspace, record: BatchRecord) -> str | None:
+    """Why an open batch that is not held will not go on without a person."""
+    if record.progress == "PUBLISHED" and record.kind == "FEED":
+        return collision_of(workspace, record, FeedBatch.stored(workspace, record).plan)
+    return record.reason if record.state == "ERROR" and record.is_open else None

@@ -1,0 +1,43 @@
+{#- Creates or upgrades the ledger as far as is needed, and says how the runner's queries name its parts. -#}
+{% macro _api_open_ledger(to_write) %}
+    {% if to_write %}
+        {% do dqrun._refresh_ledger() %}
+        {% do dqrun._ensure_ledger() %}
+    {% endif %}
+    {% set tables = {} %}
+    {% for name in dqrun._ledger_tables() %}{% do tables.update({name: dqrun._ledger(name) | string}) %}{% endfor %}
+    {{ return({
+        'exists': to_write or dqrun._upgrade_to_read(),
+        'tables': tables,
+        'batches': dqrun._current_batches(),
+        'summaries': dqrun._current_summaries(),
+        'types': dqrun._types(),
+    }) }}
+{% endmacro %}
+
+{#- Keeps what the runner has loaded. `discard` is a batch that was never recorded, whose work tables can go. -#}
+{% macro _api_commit(discard) %}
+    {% if discard %}{% do dqrun._drop_work_tables(discard) %}{% endif %}
+    {% do dqrun._commit() %}
+{% endmacro %}
+
+{% macro _api_record_deliveries(rows) %}
+    {% do dqrun._append('delivery', rows) %}
+    {% do dqrun._commit() %}
+{% endmacro %}
+
+{% macro _api_prune(before, dry_run) %}{{ return(dqrun._prune(before, dry_run)) }}{% endmacro %}
+
+{% macro _api_override(batch, rule_ids, reason, by, days) %}
+    {% do dqrun._override(batch, rule_ids, reason, by, days) %}
+    {% do dqrun._commit() %}
+{% endmacro %}
+
+{#- Records what follows from a fact, and returns the batch. -#}
+{% macro _api_note(batch, fact, reason, by) %}
+    {% set changed = dqrun._abandon(batch, reason, by) if fact == 'abandoned'
+        else dqrun._resume(batch, reason) if fact == 'resumed'
+        else dqrun._note_feed(batch, fact, reason) %}
+    {% do dqrun._commit() %}
+    {{ return(changed) }}
+{% endmacro %}

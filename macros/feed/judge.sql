@@ -1,0 +1,34 @@
+{#- The PRE_STAGE step. `file` is {content_hash, received, rejected, control, fault}. Returns the batch. -#}
+{% macro _judge_file(claimed, feed, cells, options, file) %}
+    {% set batch = dict(claimed, file_hash=file.content_hash, rows_received=file.received, rows_rejected=file.rejected) %}
+    {% set own = cells | selectattr('rule_process_step_code', 'eq', 'PRE_STAGE') | list %}
+    {#- Rejected records must hold the batch, and a steward needs a rule to override. -#}
+    {% set built_in = [{
+        'data_quality_rule_id': 0, 'rule_name': 'Layout (built in)', 'rule_type_code': 'GATING', 'check_name': 'layout',
+        'rule_process_step_code': 'PRE_STAGE', 'threshold_pass_percent': none,
+    }] if (file.fault or file.rejected) and not dqrun._using_check(own, 'layout') else [] %}
+    {% set scope = dqrun._feed_scope(batch, feed, dict(options, control=file.control, file_fault=file.fault)) %}
+    {#- A cut-off file has lost its control values too. The file is what is wrong, not the rules that need them. -#}
+    {% set rules = dqrun._prepare_rules(built_in + own, scope) | rejectattr('faults') | list if file.fault
+        else dqrun._runnable_rules(built_in + own, scope) %}
+    {% if rules %}{% do dqrun._evaluate(rules, scope) %}{% endif %}
+    {% do dqrun._record_control(batch, file.control) %}
+    {% if file.rejected %}
+        {% set rejects = dqrun._work_table(batch, 'rejects') %}
+        {% set select = 'select ' ~ dqrun.literal(batch.batch_id) ~ ', rejects.* from ' ~ rejects ~ ' as rejects' %}
+        {% do dqrun._append_select('rejected', select, dqrun._of_batch(batch)) %}
+        {% do dqrun._drop_table(rejects) %}
+    {% endif %}
+    {% set hold = {'state': 'HELD_PRE_STAGE', 'abandon_only': true, 'reason': file.fault} if file.fault
+        else dqrun._hold(batch, 'PRE_STAGE', file.rejected) %}
+    {{ return(dqrun._advance(batch, dict(hold or {}, progress='READ'))) }}
+{% endmacro %}
+
+{#- The POST_STAGE step. Returns the batch. -#}
+{% macro _judge_stage(cells, scope) %}
+    {% set batch = scope.batch %}
+    {% set judged = dqrun._evaluate_table(dqrun._runnable_rules(cells, scope), scope) %}
+    {% do dqrun._require_all_rows(batch, judged.row_count) %}
+    {% set hold = dqrun._hold(batch, 'POST_STAGE', batch.rows_rejected + judged.dropped) %}
+    {{ return(dqrun._advance(batch, dict(hold or {}, progress='CHECKED'))) }}
+{% endmacro %}

@@ -1,0 +1,12 @@
+{#- What dbt is doing, and when, in forms that dbt 1 and 2 both have. The public macro flags() hides dbt's `flags`. -#}
+
+{% macro _command() %}{{ return(invocation_args_dict.get('which')) }}{% endmacro %}
+
+{% macro _is_empty_run() %}{{ return(true if invocation_args_dict.get('empty') else false) }}{% endmacro %}
+
+{#- In UTC with no zone, as the ledger keeps time. -#}
+{% macro _now() %}{{ return(dqrun._naive(modules.datetime.datetime.now(modules.pytz.utc))) }}{% endmacro %}
+
+{% macro _naive(moment) %}
+    {{ return(modules.datetime.datetime.fromisoformat(moment.isoformat().split('+')[0])) }}
+{% endmacro %}
