@@ -1,8 +1,5 @@
 {#- How warehouses differ in creating and changing tables. -#}
 
-{% macro _has_transactions() %}{{ return(adapter.dispatch('dq_has_transactions', 'dqrun')()) }}{% endmacro %}
-{% macro default__dq_has_transactions() %}{{ return(true) }}{% endmacro %}
-
 {#- `table` is an entry of _ledger_tables: columns, and optionally indexes and partition_by. -#}
 {% macro _create_table(relation, table) %}
     {% do adapter.dispatch('dq_create_table', 'dqrun')(relation, table) %}

@@ -1,3 +1,7 @@
+{#- Whether a step that fails leaves nothing behind. dbt 2 commits each call by itself. -#}
+{% macro _has_transactions() %}{{ return(adapter.dispatch('dq_has_transactions', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_has_transactions() %}{{ return(dqrun._is_dbt_1()) }}{% endmacro %}
+
 {#- Keeps what was done so far. The next statement is in a transaction again. -#}
 {% macro _commit() %}{% do adapter.dispatch('dq_commit', 'dqrun')() %}{% endmacro %}
 

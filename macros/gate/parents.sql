@@ -32,9 +32,11 @@
 {#- The unique ids of a model, by default this one, and of all that dbt builds before it. -#}
 {% macro _ancestors(start=none) %}
     {% set found = [start or model.unique_id] %}
-    {#- The loop goes on over what it appends. -#}
-    {% for unique_id in found %}
-        {% do found.extend(graph.nodes.get(unique_id, {}).get('depends_on', {}).get('nodes', []) | reject('in', found) | list) %}
+    {% set nodes = graph.nodes %}
+    {#- Jinja has no while loop, and this is the longest range that it allows. -#}
+    {% for visited in range(100000) %}
+        {% if visited == found | length %}{{ return(found) }}{% endif %}
+        {% set parents = nodes.get(found[visited], {}).get('depends_on', {}).get('nodes', []) %}
+        {% do found.extend(parents | reject('in', found) | list) %}
     {% endfor %}
-    {{ return(found) }}
 {% endmacro %}

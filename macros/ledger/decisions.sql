@@ -6,7 +6,7 @@
         {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` and the operation dqrun.status list the held ones.') %}
     {% elif batch.abandon_only %}
         {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' cannot be overridden, only abandoned. ' ~ batch.reason) %}
-    {% elif not modules.re.fullmatch('[0-9]{1,4}([.][0-9]+)?(e-[0-9]+)?', days | string) or days | float == 0 %}
+    {% elif not dqrun._fullmatch('[0-9]{1,4}([.][0-9]+)?(e-[0-9]+)?', days | string) or days | float == 0 %}
         {% do dqrun._stop('days is "' ~ days ~ '". Give a number of days above 0 and under 10,000.') %}
     {% endif %}
 

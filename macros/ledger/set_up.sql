@@ -18,7 +18,7 @@
     {% do dqrun._refuse_newer_ledger(stored) %}
     {% if stored == dqrun._ledger_format() %}{{ return(none) }}{% endif %}
 
-    {% if dqrun._lock_ledger() %}{{ return(dqrun._build_ledger()) }}{% endif %}
+    {% if dqrun._lock_ledger() or not dqrun._is_dbt_1() %}{{ return(dqrun._build_ledger()) }}{% endif %}
     {#- Gates on other threads may be here too, and there is no lock to wait on. `graph` is shared by the threads
         of a dbt invocation, so the first to write to it builds the ledger and the others wait for that. -#}
     {% if graph.setdefault('dqrun_ledger_builder', model.unique_id) == model.unique_id %}

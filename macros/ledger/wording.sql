@@ -1,9 +1,9 @@
 {#- What dbt's log says about a batch. -#}
 
 {#- Fails with the message alone. dbt calls the usual error a Compilation Error, and prints the macro stack after it.
-    The runner needs the usual one, to tell dqrun's messages from the warehouse's. -#}
+    The runner needs the usual one, to tell dqrun's messages from the warehouse's. dbt 2 has no other. -#}
 {% macro _stop(message) %}
-    {% do dqrun._fail(message) if context.get('dq_process')
+    {% do dqrun._fail(message) if dq_process is defined or not dqrun._is_dbt_1()
         else exceptions.raise_database_error(dqrun._printable_lines(message)) %}
 {% endmacro %}
 
@@ -105,6 +105,6 @@
 
 {#- A command to paste, aimed at the same target as this one. -#}
 {% macro _word_command(command) %}
-    {% set name = target.name if modules.re.fullmatch('[A-Za-z0-9_-]+', target.name) else '"' ~ target.name ~ '"' %}
+    {% set name = target.name if dqrun._fullmatch('[A-Za-z0-9_-]+', target.name) else '"' ~ target.name ~ '"' %}
     {{ return('  ' ~ command ~ (' --target ' ~ name if invocation_args_dict.get('target') else '')) }}
 {% endmacro %}

@@ -40,7 +40,7 @@
         'timestamp': 'datetime|timestamp[a-z_ ]*',
     } %}
     {% set name = modules.re.sub(' ?[(][0-9, ]*[)]| collate \\w+', '', type.lower()) %}
-    {% for kind, pattern in kinds.items() if modules.re.fullmatch(pattern, name) %}{{ return(kind) }}{% endfor %}
+    {% for kind, pattern in kinds.items() if dqrun._fullmatch(pattern, name) %}{{ return(kind) }}{% endfor %}
     {{ return('other') }}
 {% endmacro %}
 

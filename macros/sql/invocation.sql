@@ -1,5 +1,7 @@
 {#- What dbt is doing, and when, in forms that dbt 1 and 2 both have. The public macro flags() hides dbt's `flags`. -#}
 
+{% macro _is_dbt_1() %}{{ return(dbt_version.startswith('1.')) }}{% endmacro %}
+
 {% macro _command() %}{{ return(invocation_args_dict.get('which')) }}{% endmacro %}
 
 {% macro _is_empty_run() %}{{ return(true if invocation_args_dict.get('empty') else false) }}{% endmacro %}
