@@ -7,6 +7,8 @@ from feeds.orders import RULES, accept, deliver, published, set_up, states, work
 from support.project import rule
 
 import dqrun
+from dqrun._errors import DqrunError
+from dqrun._workspace import open_workspace
 
 
 def test_decisions_are_recorded_once_and_refused_with_the_reason(project):
@@ -138,3 +140,18 @@ def test_the_python_api_works_from_another_folder(duckdb_project, tmp_path, monk
         ("orders_202405",)
     ]
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_engine_refuses_a_change_of_state_that_its_table_does_not_list(duckdb_project):
+    project = set_up(duckdb_project)
+    deliver(project, "1.csv", "1,-1")
+    deliver(project, "2.csv", "2,2")
+    held, done = (batch["batch_id"] for batch in project.dqrun("run", "--json").json["batches"])
+    with open_workspace("test", {"project_dir": project.path}) as workspace:
+        for batch_id, fact, refusal in (
+            (held, "finished", "is HELD_POST_STAGE, and cannot become PUBLISHED"),
+            (done, "failed", "is PUBLISHED, and cannot become ERROR"),
+        ):
+            with pytest.raises(DqrunError, match=refusal):
+                workspace.macros.note(workspace.ledger.batch(batch_id), fact)
+    assert states(project) == [("1.csv", "HELD_POST_STAGE"), ("2.csv", "PUBLISHED")]
