@@ -26,7 +26,7 @@
     {% for rule, identity in zip(rules, dqrun._identify_failures(rules, scope)) %}{% do rule.update(identity) %}{% endfor %}
     {% do dqrun._store_results(rules, scope, revision) %}
     {% for rule in rules | selectattr('volume') | unique(attribute='volume.measure') %}{% do dqrun._record_volume(rule) %}{% endfor %}
-    {% if rules | selectattr('test.findings') | list %}{% do dqrun._drop_work_tables(scope.batch, ['findings']) %}{% endif %}
+    {% if rules | rejectattr('about.kind', 'eq', 'row') | selectattr('test.findings') | list %}{% do dqrun._drop_work_tables(scope.batch, ['findings']) %}{% endif %}
 {% endmacro %}
 
 {#- A guard is {cell, sql, message}: a select that gives a row when the data is past one of the check's limits. -#}

@@ -27,12 +27,35 @@
 
 {#- Stored overrides hold these, so the list and its order must stay. The passing rows are not part of it. -#}
 {% macro _fingerprint(rule, batch, failure_hash) %}
-    {{ return(local_md5(tojson([
+    {{ return(dqrun._hash_json([
         batch.data_source | lower, batch.relation_name, rule.id, rule.step, rule.rule_type_code, rule.check_name,
         (rule.data_name or '') | lower, rule.check_value, rule.min_value, rule.max_value, rule.group_by,
         rule.row_filter, rule.null_policy, rule.operator, rule.verdict_if_true, rule.threshold_pass_percent | float,
         rule.fail_count, failure_hash, rule.get('actual_value'),
-    ] + dqrun._control_values_in_sql(rule)))) }}
+    ] + dqrun._control_values_in_sql(rule))) }}
+{% endmacro %}
+
+{#- The ledger holds hashes of JSON as dbt 1 writes it, with all but ASCII escaped. dbt 2 leaves that to us. -#}
+{% macro _hash_json(values) %}
+    {% set json = namespace(text=tojson(values)) %}
+    {% for character in modules.re.findall('[^ -~]', json.text) | unique(case_sensitive=true) %}
+        {% set json.text = json.text.replace(character, dqrun._json_escape(character)) %}
+    {% endfor %}
+    {{ return(local_md5(json.text)) }}
+{% endmacro %}
+
+{#- Jinja has no ord(), so the code point is worked out from the character's UTF-8 bytes. -#}
+{% macro _json_escape(character) %}
+    {% set bytes = (character | urlencode).split('%')[1:] %}
+    {% set code = namespace(point=bytes[0] | int(base=16) % [128, 32, 16, 8][bytes | length - 1]) %}
+    {% for byte in bytes[1:] %}{% set code.point = code.point * 64 + byte | int(base=16) % 64 %}{% endfor %}
+    {% set units = [code.point] if code.point < 65536 else [55232 + code.point // 1024, 56320 + code.point % 1024] %}
+    {% set escaped -%}
+        {% for unit in units -%}
+            \u{% for place in (4096, 256, 16, 1) %}{{ '0123456789abcdef'[unit // place % 16] }}{% endfor %}
+        {%- endfor %}
+    {%- endset %}
+    {{ return(escaped) }}
 {% endmacro %}
 
 {% macro _control_values_in_sql(rule) %}
@@ -89,7 +112,7 @@
 {% endmacro %}
 
 {% macro _columns_read_by(rule) %}
-    {% set is_own_check = not dqrun.get('_about_' ~ rule.check_name) %}
+    {% set is_own_check = dqrun['_about_' ~ rule.check_name] is not defined %}
     {% set sql = [rule.filter, rule.test if is_own_check, rule.check_value if rule.about.sql_cells] | select | join(' ') %}
     {% if rule.check_name == 'same_as' or modules.re.search('(?i)\\bcolumns\\s*[(]|_dq_rows(?![.]\\S*\\w)', sql) %}
         {{ return(rule.scope.columns) }}

@@ -17,7 +17,7 @@
         {% if not rule.faults | rejectattr('cell', 'in', not_read_by_checks) | list %}
             {% set test = dqrun._check_macro(rule.check_name)(rule.columns[0].value if rule.columns else none, rule) %}
             {% do rule.update(test=test.strip() if test is string else test) %}
-            {% if not dqrun.get('_about_' ~ rule.check_name) %}{% do dqrun._adopt_own_check(rule) %}{% endif %}
+            {% if dqrun['_about_' ~ rule.check_name] is not defined %}{% do dqrun._adopt_own_check(rule) %}{% endif %}
         {% endif %}
         {% do rules.append(rule) %}
     {% endfor %}

@@ -51,7 +51,7 @@ from (
 
 {% macro _result_cap() %}
     {% set cap = var('dq_result_cap', 10000) %}
-    {% if not modules.re.fullmatch('[0-9]{1,15}', cap | string) %}
+    {% if not dqrun._fullmatch('[0-9]{1,15}', cap | string) %}
         {% do dqrun._fail('The var dq_result_cap is "' ~ cap ~ '". Set it to a whole number of records.') %}
     {% endif %}
     {{ return(cap | int) }}

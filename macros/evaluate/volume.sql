@@ -4,7 +4,7 @@
     accepted batches of the same table. A group that a batch lacks has 0 rows in it. -#}
 {% macro _volume_ctes(rule, batches, on_date=none) %}
     {% set batch = rule.scope.batch %}
-    {% set measure = local_md5(tojson([rule.row_filter, rule.groups | map(attribute='name') | map('lower') | list])) %}
+    {% set measure = dqrun._hash_json([rule.row_filter, rule.groups | map(attribute='name') | map('lower') | list]) %}
     {% set counts -%}
 select {{ dqrun._spelling_of(rule.groups) }} as group_signature, {{ dqrun._label_of(rule.groups) }} as group_label,
         count(*) as row_count

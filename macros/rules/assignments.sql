@@ -20,13 +20,13 @@
 {% endmacro %}
 
 {#- A spreadsheet may write 12 as 012, 12.0 or 12,00. 12.000 is left out: it may be twelve thousand. -#}
-{% macro _id_pattern() %}{{ return(modules.re.compile('0*([1-9][0-9]{0,17})(?:[.,](?!000$)0+)?')) }}{% endmacro %}
+{% macro _id_pattern() %}{{ return(modules.re.compile('^0*([1-9][0-9]{0,17})(?:[.,](?!000$)0+)?$')) }}{% endmacro %}
 
 {% macro _rules_by_id(rows, faults) %}
     {% set id_pattern = dqrun._id_pattern() %}
     {% set rules = {} %}
     {% for row in rows %}
-        {% set id = id_pattern.fullmatch(row['data_quality_rule_id'] or '') %}
+        {% set id = id_pattern.match(row['data_quality_rule_id'] or '') %}
         {% if id %}
             {% do rules.setdefault(id.group(1) | int, []).append(row) %}
         {% else %}
@@ -47,7 +47,7 @@
     {% set active, seen = [], {} %}
     {% for row in rows
         if not data_source or (row['data_quality_data_source_code'] or data_source).lower() == data_source.lower() %}
-        {% set match = id_pattern.fullmatch(row['data_quality_rule_id'] or '') %}
+        {% set match = id_pattern.match(row['data_quality_rule_id'] or '') %}
         {% set id = match.group(1) | int if match else none %}
         {% set step = (row['rule_process_step_code'] or '').upper().replace(' ', '_').replace('-', '_') %}
         {% set status = (row.get('rule_execute_status_code') or 'A').upper() %}

@@ -5,7 +5,9 @@
         'data_quality_data_source_code': 'text', 'data_quality_rule_id': 'integer', 'rule_process_step_code': 'text',
         'threshold_pass_percent': 'decimal(12,9)', 'rule_name': 'text', 'rule_type_code': 'text', 'check_name': 'text',
     } %}
-    {% do columns.update({}.fromkeys(dqrun._rule_table_columns().data_quality_rule.optional, 'text')) %}
+    {% for name in dqrun._rule_table_columns().data_quality_rule.optional %}
+        {% do columns.update({name: 'text'}) %}
+    {% endfor %}
     {% set rules = [] %}
     {% if execute and dqrun._command() in ('run', 'build', 'retry') and not dqrun._is_empty_run() %}
         {% set assigned = dqrun._assignments(dqrun._read_rule_tables()) %}

@@ -10,16 +10,21 @@
     says             the rule in words, with {columns} and {expected} -#}
 
 {% macro _check_macro(name) %}
-    {{ return(context.get('dq_check_' ~ name) or dqrun.get('dq_check_' ~ name)) }}
+    {% set macro_name = 'dq_check_' ~ name %}
+    {#- dbt 2's context claims to have every name. -#}
+    {% if context[macro_name] is defined and dqrun._fullmatch('[a-z0-9_]+', name)
+        and render('{{ 1 if ' ~ macro_name ~ ' is defined else 0 }}') | int %}
+        {{ return(context[macro_name]) }}
+    {% endif %}
+    {{ return(dqrun[macro_name] if dqrun[macro_name] is defined else none) }}
 {% endmacro %}
 
 {% macro _describe_check(name) %}
-    {% if not dqrun._check_macro(name) %}{{ return(none) }}{% endif %}
-    {% set own = dqrun.get('_about_' ~ name) %}
+    {% if dqrun._check_macro(name) is none %}{{ return(none) }}{% endif %}
     {% set about = dict({
         'kind': 'row', 'columns': 'one', 'takes': [], 'needs': [], 'sql_cells': [], 'nulls': 'PASS',
         'lists_findings': false, 'steps': ['POST_STAGE'], 'says': '{columns} must be {expected}',
-    }, **(own() if own else {
+    }, **(dqrun['_about_' ~ name]() if dqrun['_about_' ~ name] is defined else {
         'columns': 'any', 'takes': ['check_value', 'min_value', 'max_value', 'group_by'],
         'says': '{columns} must pass the check ' ~ name ~ ' {expected}',
     })) %}
@@ -28,7 +33,10 @@
 {% endmacro %}
 
 {% macro _check_names() %}
-    {% set names = [] %}
-    {% for macro_name in dqrun if macro_name.startswith('dq_check_') %}{% do names.append(macro_name[9:]) %}{% endfor %}
-    {{ return(names | sort) }}
+    {{ return('
+        aggregate any_present avg between distinct_count expression file_name format freshness fuzzy_unique
+        groups_present has_columns in_set is_date is_type layout length matches max min new_file not_blank not_in_set
+        not_null references robust_zscore row_count row_count_anomaly row_count_change same_as script stddev
+        strictly_between sum unique zscore
+    '.split()) }}
 {% endmacro %}

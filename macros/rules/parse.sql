@@ -62,10 +62,10 @@
 
 {% macro _parse_verdict(rule) %}
     {% set code = rule.rule_script_type_code or ('GE_P_F' if rule.rule_level_code == 'COLUMN' else 'GE_P_E') %}
-    {% set parts = modules.re.fullmatch('(?:COMP_THRE_VAL_)?(EQ|NE|GE|GT|LE|LT)_([PF])_([PFE])', code) %}
+    {% set parts = dqrun._fullmatch('(?:COMP_THRE_VAL_)?(EQ|NE|GE|GT|LE|LT)_([PF])_([PFE])', code) %}
     {% if parts %}
         {% do rule.update(operator=parts.group(1), verdict_if_true=parts.group(2), write=parts.group(3),
-            rule_script_type_code='COMP_THRE_VAL_' ~ parts.groups() | join('_')) %}
+            rule_script_type_code='COMP_THRE_VAL_' ~ code.replace('COMP_THRE_VAL_', '')) %}
     {% else %}
         {% do dqrun._fault(rule, 'rule_script_type_code', '"' ~ code ~ '" is not a known code. Write COMP_THRE_VAL_, then '
             ~ 'EQ, NE, GE, GT, LE or LT, the verdict P or F, and what to store, P, F or E: COMP_THRE_VAL_GE_P_F.') %}
@@ -73,7 +73,7 @@
 
     {% set written = rule.threshold_pass_percent %}
     {% set is_drop = rule.rule_type_code == 'DROP' %}
-    {% set percent = modules.re.fullmatch('([0-9]{1,3}(?:[.,][0-9]{1,9})?|[.][0-9]{1,9})\\s*%?', written or ('0' if is_drop else '100')) %}
+    {% set percent = dqrun._fullmatch('([0-9]{1,3}(?:[.,][0-9]{1,9})?|[.][0-9]{1,9})\\s*%?', written or ('0' if is_drop else '100')) %}
     {% if percent and percent.group(1).replace(',', '.') | float <= 100 %}
         {% do rule.update(threshold_pass_percent=percent.group(1).replace(',', '.')) %}
     {% else %}

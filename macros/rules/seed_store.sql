@@ -36,7 +36,7 @@
 {% macro _with_plain_ids(rows) %}
     {% set id_pattern, plain = dqrun._id_pattern(), [] %}
     {% for row in rows %}
-        {% set id = id_pattern.fullmatch(row.get('data_quality_rule_id') or '') %}
+        {% set id = id_pattern.match(row.get('data_quality_rule_id') or '') %}
         {% do plain.append(dict(row, data_quality_rule_id=id.group(1)) if id else row) %}
     {% endfor %}
     {{ return(plain) }}
@@ -46,7 +46,7 @@
 {% macro _fit(cells, kind) %}
     {% for cell in cells %}
         {% set moment = dqrun._read_moment(cell) if kind == 'date' else none %}
-        {% if not (kind == 'integer' and modules.re.fullmatch('0|-?[1-9][0-9]{0,8}', cell)
+        {% if not (kind == 'integer' and dqrun._fullmatch('0|-?[1-9][0-9]{0,8}', cell)
             or moment and moment.at.date() | string == cell) %}
             {{ return(false) }}
         {% endif %}

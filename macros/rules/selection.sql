@@ -81,7 +81,7 @@
 {#- The lower-case names by which each table of a data source is known. -#}
 {% macro _declared_tables(data_source, feeds) %}
     {% set tables = {} %}
-    {% for node in dqrun._gate_nodes() if node.config.meta.dqrun.data_source | lower == data_source | lower %}
+    {% for node in dqrun._gate_nodes() if ((node.config.meta or {}).dqrun or {}).data_source | lower == data_source | lower %}
         {% do tables.setdefault(node.alias | lower, [node.alias | lower]).append(node.name | lower) %}
     {% endfor %}
     {% for name, feed in feeds.items() if feed.data_source | lower == data_source | lower %}

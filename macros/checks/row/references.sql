@@ -31,7 +31,7 @@
 {#- [relation, column]. A column with a dot in its name is either in double quotes, or found by trying the earlier dots
     where the last one leaves no relation. -#}
 {% macro _split_reference(item, scope) %}
-    {% set quoted = modules.re.fullmatch('(?:([^"]+)[.])?"(.+)"', item) %}
+    {% set quoted = dqrun._fullmatch('(?:([^"]+)[.])?"(.+)"', item) %}
     {% if quoted %}{{ return([quoted.group(1) or '', quoted.group(2).replace('""', '"')]) }}{% endif %}
     {% set parts = item.split('.') %}
     {% for place in range(parts | length - 1, 0, -1) if parts | length > 2 and not scope.offline %}

@@ -25,7 +25,7 @@
             {% do copies_in_group.append([copies_in_group.pop(), state.copies] | max) %}
             {% do pattern.append(token.replace('{,', '{0,')) %}
         {% elif token[0] == '(' %}
-            {% if token not in ('(', '(?:') and not modules.re.fullmatch('[(][?]P?<\\w+>', token) %}
+            {% if token not in ('(', '(?:') and not dqrun._fullmatch('[(][?]P?<\\w+>', token) %}
                 {% do problems.append(token ~ ' (look-around, or a flag other than a leading (?i)) does not work on every warehouse') %}
             {% endif %}
             {% set state.depth = state.depth + 1 %}
@@ -40,7 +40,7 @@
         {% elif token[0] == '[' %}
             {% do pattern.append(dqrun._regex_class(token, problems)) %}
         {% elif token[1:] and token[1:].lower() in 'dws' %}
-            {% do pattern.append(dqrun._regex_class(('[^' if token.isupper() else '[') ~ token.lower() ~ ']', problems)) %}
+            {% do pattern.append(dqrun._regex_class(('[^' if token != token.lower() else '[') ~ token.lower() ~ ']', problems)) %}
         {% else %}
             {% do pattern.append(token if token in '.|^$' else dqrun._regex_escape(dqrun._regex_character(token, problems))) %}
         {% endif %}
@@ -63,9 +63,11 @@
     {% set opening = '[^' if token[1:2] == '^' else '[' %}
     {% set single = '(?:\\\\x[0-9a-fA-F]{2}|\\\\u[0-9a-fA-F]{4}|\\\\[^dws]|[^\\\\])' %}
     {% set members = [] %}
-    {% for name, first, last in modules.re.findall(
-        '(?s)(\\[:\\w+:\\]|\\\\[dws])|(' ~ single ~ ')(?:-(' ~ single ~ '))?', token[opening | length:-1]
+    {% for member in modules.re.findall(
+        '(?s)\\[:\\w+:\\]|\\\\[dws]|' ~ single ~ '(?:-' ~ single ~ ')?', token[opening | length:-1]
     ) %}
+        {% set parts = modules.re.match('(?s)(\\[:\\w+:\\]|\\\\[dws])|(' ~ single ~ ')(?:-(' ~ single ~ '))?', member) %}
+        {% set name, first, last = parts.group(1), parts.group(2), parts.group(3) %}
         {% if name %}
             {% if name not in named %}{% do problems.append(name ~ ' does not work on every warehouse') %}{% endif %}
             {% do members.append(named.get(name, '')) %}
@@ -85,7 +87,7 @@
 {% macro _regex_character(token, problems) %}
     {% if token[0] != '\\' %}{{ return(token) }}{% endif %}
     {% set code = token[2:] | int(base=16) if token | length > 2 else none %}
-    {% if code and not 55296 <= code <= 57343 %}{{ return('%c' % code) }}{% endif %}
+    {% if code and (code < 55296 or code > 57343) %}{{ return(fromjson('"\\u' ~ ('00' ~ token[2:])[-4:] ~ '"')) }}{% endif %}
     {% set controls = {'t': '\t', 'n': '\n', 'r': '\r', 'f': '\f'} %}
     {% if token[1:] not in controls and modules.re.match('[A-Za-z0-9]|$', token[1:]) %}
         {% do problems.append(token ~ ' does not mean the same on every warehouse') %}

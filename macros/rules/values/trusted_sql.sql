@@ -36,7 +36,7 @@
     {% if not field %}{{ return('null') }}{% endif %}
     {% set number = field.readings.get('#number', field.text) %}
     {#- A code such as 007 stays text. -#}
-    {% if modules.re.fullmatch('-?[0-9]+([.][0-9]+)?', number) and not modules.re.match('0[0-9]', field.text) %}
+    {% if dqrun._fullmatch('-?[0-9]+([.][0-9]+)?', number) and not modules.re.match('0[0-9]', field.text) %}
         {{ return('(' ~ number ~ ')') }}
     {% endif %}
     {{ return(dqrun.literal(field.readings.values() | first | default(field.text))) }}

@@ -47,7 +47,7 @@
 {#- rule.digits, as from _digits_of, is set by a check that compares another decimal than the column itself. -#}
 {% macro _typed_number(text, kind, rule) %}
     {% set pattern = '[+]?(-?)(?=[.]?[0-9])([0-9]{0,38})(?![0-9])[.]?([0-9]{0,38})([eE][+-]?[0-9]{1,2})?' %}
-    {% set parts = modules.re.fullmatch(pattern, text) %}
+    {% set parts = dqrun._fullmatch(pattern, text) %}
     {% if not parts %}{{ return(none) }}{% endif %}
     {% if parts.group(4) and kind != 'double' %}
         {#- The point is moved in the text: going through a float would round. -#}
@@ -87,13 +87,15 @@
 
 {#- {at, is_day} for a year-first date or timestamp, in UTC; otherwise none. -#}
 {% macro _read_moment(text) %}
-    {% set parts = modules.re.fullmatch(
+    {% set parts = dqrun._fullmatch(
         '([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})'
         ~ '(?:[T ]([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.]([0-9]{1,6}))?)? ?(?:Z|([+-])([01][0-9]):?([0-5][0-9])?)?)?', text
     ) %}
     {% if not parts %}{{ return(none) }}{% endif %}
-    {% set year, month, day, hour, minute, second = parts.groups('0')[:6] | map('int') | list %}
-    {% if year < 1 or not 1 <= month <= 12 or not 1 <= day <= 31 %}{{ return(none) }}{% endif %}
+    {% set year, month, day, hour, minute, second = [
+        parts.group(1), parts.group(2), parts.group(3), parts.group(4), parts.group(5), parts.group(6)
+    ] | map('int') | list %}
+    {% if year < 1 or month not in range(1, 13) or day not in range(1, 32) %}{{ return(none) }}{% endif %}
     {% set microsecond = (parts.group(7) or '').ljust(6, '0') | int %}
     {% set local = modules.datetime.datetime(year, month, 1, hour, minute, second, microsecond) + modules.datetime.timedelta(day - 1) %}
     {% if local.month != month %}{{ return(none) }}{% endif %}
