@@ -89,7 +89,7 @@
     {% set code = token[2:] | int(base=16) if token | length > 2 else none %}
     {% if code and (code < 55296 or code > 57343) %}{{ return(fromjson('"\\u' ~ ('00' ~ token[2:])[-4:] ~ '"')) }}{% endif %}
     {% set controls = {'t': '\t', 'n': '\n', 'r': '\r', 'f': '\f'} %}
-    {% if token[1:] not in controls and modules.re.match('[A-Za-z0-9]|$', token[1:]) %}
+    {% if token[1:] not in controls and dqrun._fullmatch('[A-Za-z0-9]*', token[1:]) %}
         {% do problems.append(token ~ ' does not mean the same on every warehouse') %}
     {% endif %}
     {{ return(controls.get(token[1:], token[1:])) }}
