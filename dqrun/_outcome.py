@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from dqrun._errors import DqrunError, GateClosed
+from dqrun._errors import DqrunError, GateClosed, Location
 
 # A batch that a run both held and superseded was stopped by a gate all the same.
 CLOSED_STATES = ("HELD_PRE_STAGE", "HELD_POST_STAGE", "FAILED", "SUPERSEDED")
@@ -133,3 +133,47 @@ class Pruned:
     rejected_records: int
     group_statistics: int
     archive_folders: list[str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    file: str | None
+    line: int | None
+    rule_id: int | None
+    message: str
+
+    def __str__(self) -> str:
+        return f"{Location.of(self.file, self.line)}: {self.message}" if self.file else self.message
+
+
+@dataclass(frozen=True)
+class RuleDescription:
+    """A rule with a fault is not put into words."""
+
+    rule_id: int
+    rule_name: str
+    rule_type: str
+    step: str
+    check_name: str
+    says: str | None = None
+    consequence: str | None = None
+    sql: str | None = None
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """`kind` is feed, gate, or check for a data source that has neither."""
+
+    kind: str
+    name: str | None
+    data_source: str
+    rules: list[RuleDescription]
+
+
+@dataclass(frozen=True)
+class Review:
+    """A note is worth a look, but is no fault."""
+
+    places: list[RuleSet]
+    faults: list[Finding]
+    notes: list[Finding]

@@ -1,112 +1,192 @@
-"""Gathering what the macros need to review the rules, so that no broken file hides the faults of another."""
+"""`lint` and `rules`: the rules prepared as a run would, on no data. No broken file hides the faults of another."""
 
+import json
 import re
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from dqrun._checking.rule_tables import RULE_TABLES, read_unsynced
-from dqrun._config.feed import Feed
-from dqrun._config.loading import FILE_NAME, SettingsError, line_of_setting, load_settings
+from dqrun._authoring.describing import word_consequence, word_demand
+from dqrun._authoring.doubts import about_cell, doubt_control, doubt_table, doubt_verdict, finding
+from dqrun._checking.rule_tables import RULE_TABLES, read_unsynced, rule_id_of
+from dqrun._config.loading import FILE_NAME, SettingsFile, read_settings
 from dqrun._config.settings import Settings
-from dqrun._errors import DqrunError
-from dqrun._ledger.records import Record
+from dqrun._errors import DqrunError, FileError, Location
+from dqrun._ledger.records import Place, PreparedRule, Record
 from dqrun._options import Options, project_root
+from dqrun._outcome import Finding, Review, RuleDescription, RuleSet
 from dqrun._workspace import Workspace, open_workspace
 
-
-@dataclass(frozen=True)
-class Finding:
-    file: str | None
-    line: int | None
-    rule_id: int | None
-    message: str
-
-    def __str__(self) -> str:
-        place = f"{self.file}, line {self.line}" if self.line else self.file
-        return f"{place}: {self.message}" if place else self.message
+_SOURCE, _ID, _STEP = "data_quality_data_source_code", "data_quality_rule_id", "rule_process_step_code"
+_MOST_RULES_AT_ONCE = 1000
 
 
-@dataclass
-class Review:
-    """A note is worth a look, but is no fault. `places` are the feeds, gates and checked data sources."""
-
-    faults: list[Finding] = field(default_factory=list)
-    notes: list[Finding] = field(default_factory=list)
-    places: list[Record] = field(default_factory=list)
-
-
-def review_project(options: Options, connect: bool = False, describe: bool = False) -> Review:
-    root = project_root(options)
-    review = Review()
+def review_project(options: Options, connect: bool = False, with_sql: bool = False) -> Review:
+    written = read_settings(project_root(options))
+    faults = [Finding(FILE_NAME, line, None, message) for line, message in written.faults]
     try:
-        settings = load_settings(root)
-        declared = _declared(root, dict(settings.feeds), list(settings.scripts))
-    except SettingsError as error:
-        review.faults += [Finding(FILE_NAME, line, None, message) for line, message in error.faults]
-        settings, declared = Settings(), _salvaged(root, error.document)
-
-    try:
-        with open_workspace("lint", options, connect=connect, settings=settings) as workspace:
-            tables = {name: _readable_table(workspace, name, review) for name in RULE_TABLES}
-            modes = {"offline": not connect, "describe": describe}
-            found = workspace.warehouse.call("_review_rules", tables=tables, options=declared | modes)
+        with open_workspace("lint", options, connect=connect, settings=written.settings) as workspace:
+            tables: Record = dict.fromkeys(RULE_TABLES)
+            for name in tables:
+                try:
+                    tables[name] = read_unsynced(workspace, name)
+                except DqrunError as error:
+                    faults.append(_finding_of_error(error))
+            reviewer = _Reviewer(workspace, tables, written, connect, with_sql)
+            places = list(reviewer.rule_sets())
+            reviewer.review_unassigned(tables[RULE_TABLES[1]])
     except DqrunError as error:
-        review.faults.append(_finding_of_error(error))
-        review.notes.append(Finding(None, None, None, "The rules were not looked at. Put this right, then try again."))
-        return review
-    faults, notes = ([_finding(each) for each in found[kind]] for kind in ("faults", "notes"))
-    return Review(_in_order(review.faults + faults), _in_order(notes), found["places"])
+        note = finding(None, None, "The rules were not looked at. Put this right, then try again.")
+        return Review([], [*faults, _finding_of_error(error)], [note])
+    return Review(places, _in_order(faults + reviewer.faults), _in_order(reviewer.notes))
 
 
-def _readable_table(workspace: Workspace, name: str, review: Review) -> Record | None:
-    try:
-        return read_unsynced(workspace, name)
-    except DqrunError as error:
-        review.faults.append(_finding_of_error(error))
-        return None
+class _Reviewer:
+    """Gathers `faults` and `notes` as it goes."""
+
+    def __init__(self, workspace: Workspace, tables: Record, written: SettingsFile, connect: bool, with_sql: bool):
+        self._macros, self._with_sql = workspace.macros, with_sql
+        self._survey = workspace.macros.survey(tables)
+        self._assigned = self._survey.assigned
+        feeds, scripts = ((written.document or {}).get(section, {}) for section in ("feeds", "scripts"))
+        self._knows_feeds = written.document is not None and isinstance(feeds, dict) and isinstance(scripts, dict)
+        if not self._knows_feeds:
+            feeds, scripts = {}, [cells.get("check_value") for cells in self._assigned["cells"]]
+        self._feeds = [_feed_place(name, feed, written) for name, feed in feeds.items()]
+        self._options = {
+            "feeds": {str(f.name).lower(): {"table": f.table, "data_source": f.data_source} for f in self._feeds},
+            "scripts": list(filter(None, scripts)),
+            "offline": not connect,
+        }
+        self.faults: list[Finding] = []
+        self.notes: list[Finding] = []
+        self._add_faults(self._assigned["faults"])
+
+    def rule_sets(self) -> Iterator[RuleSet]:
+        by_source = defaultdict(list)
+        for cells in self._assigned["cells"]:
+            by_source[cells[_SOURCE].lower()].append(cells)
+        places = self._feeds + self._survey.gates
+        for place in places:
+            yield self._described(place, self._review(place, by_source.get(place.data_source.lower(), [])))
+
+        # Active rules that no feed or gate would run.
+        for source, own in by_source.items():
+            kinds = {place.kind for place in places if place.data_source.lower() == source}
+            unplaced = [cells for cells in own if not kinds or cells[_STEP] == "PRE_STAGE"]
+            if unplaced and "feed" not in kinds:
+                place = Place(own[0][_SOURCE])
+                rules = self._review(place, unplaced)
+                yield self._described(place, rules)
+                if self._knows_feeds and (kinds or source in self._survey.checked_sources):
+                    self.faults += [_without_feed(rule, place) for rule in rules if rule.step == "PRE_STAGE"]
+                elif self._knows_feeds:
+                    self.faults.append(_unknown_source(rules, place, places))
+
+    def review_unassigned(self, execute: Record) -> None:
+        """What a fault in one table would otherwise hide in the other, and the rules that nothing lists."""
+        active, is_whole = self._assigned["active"], self._assigned["is_whole"]
+        if self._assigned["rules"] is None:
+            faults = [fault for rule in self._prepare_alone(active) for fault in rule.faults]
+            self._add_faults([fault for fault in faults if fault["cell"] == "threshold_pass_percent"])
+            return
+        statuses = defaultdict(set)
+        for row in execute["rows"] if is_whole else []:
+            statuses[rule_id_of(row)].add((row.get("rule_execute_status_code") or "").upper())
+        active_ids = {row[_ID] for row in active}
+        rows = [
+            row | {_ID: rule_id, _STEP: "POST_STAGE", "threshold_pass_percent": None}
+            for rule_id, copies in self._assigned["rules"].items()
+            if statuses.get(rule_id) != {"I"}
+            for row in (copies[1:] if rule_id in active_ids else copies)
+        ]
+        # Only a prepared rule says at which step its check runs.
+        rows = [
+            rule.cells | ({_STEP: rule.about["steps"][0]} if rule.about else {}) for rule in self._prepare_alone(rows)
+        ]
+        for rule in self._prepare_alone(rows):
+            self._add_faults(rule.faults)
+            if is_whole and rule.id not in statuses:
+                never_runs = f"no row of {RULE_TABLES[1]} has this id, so the rule never runs."
+                self.notes.append(about_cell(rule, _ID, f"{never_runs} Add one; with status I if that is meant."))
+
+    def _review(self, place: Place, cells: list[Record]) -> list[PreparedRule]:
+        rules, faults, left_out = self._macros.review_rules(place, cells, self._options, self._with_sql)
+        self._add_faults(faults)
+        if not rules and self._assigned["is_whole"] and self._knows_feeds:
+            self.faults.append(_without_rules(place, left_out))
+        for rule in rules:
+            self._add_faults(rule.faults)
+            doubts = (*doubt_control(rule, place), *doubt_verdict(rule), *doubt_table(rule, place, self._feeds))
+            for is_fault, doubt in doubts:
+                (self.faults if is_fault else self.notes).append(doubt)
+        return rules
+
+    def _prepare_alone(self, rows: list[Record]) -> Iterator[PreparedRule]:
+        for start in range(0, len(rows), _MOST_RULES_AT_ONCE):
+            yield from self._macros.review_rules(Place(""), rows[start : start + _MOST_RULES_AT_ONCE], self._options)[0]
+
+    def _add_faults(self, faults: list[Record]) -> None:
+        self.faults += [finding(fault["at"], fault["rule_id"], fault["message"]) for fault in faults]
+
+    def _described(self, place: Place, rules: list[PreparedRule]) -> RuleSet:
+        described = []
+        for rule in rules:
+            names = (rule.id, rule.cells["rule_name"], rule.rule_type_code, rule.step, rule.check_name)
+            if rule.faults or any(doubt_control(rule, place)):
+                described.append(RuleDescription(*names))
+            else:
+                consequence = word_consequence(rule, place.kind == "check")
+                described.append(RuleDescription(*names, word_demand(rule), consequence, rule.sql))
+        return RuleSet(place.kind, place.name, place.data_source, described)
 
 
-def _salvaged(root: Path, document: dict[str, Any] | None) -> Record:
+def _feed_place(name: str, written: object, file: SettingsFile) -> Place:
     """Each feed that is sound by itself, and of the others what can still be told."""
-    written, scripts = ((document or {}).get(section, {}) for section in ("feeds", "scripts"))
-    if document is None or not isinstance(written, dict) or not isinstance(scripts, dict):
-        return {"feeds": None, "layouts": {}, "scripts": None}
-    feeds: dict[str, Feed | Record] = {}
-    for name, feed in written.items():
-        try:
-            feeds |= Settings.model_validate({"feeds": {name: feed}}).feeds
-        except ValidationError:
-            feeds[str(name)] = feed if isinstance(feed, dict) else {}
-    return _declared(root, feeds, list(scripts))
+    at = Location.of(FILE_NAME, file.line_of("feeds", name))
+    try:
+        feed = file.settings.feeds.get(name) or Settings.model_validate({"feeds": {name: written}}).feeds[name]
+    except ValidationError:
+        name, given = str(name), written if isinstance(written, dict) else {}
+        return Place(
+            str(given.get("data_source", name)), "feed", name, str(given.get("table", name.replace("-", "_"))), at
+        )
+    trailer = feed.control.trailer if feed.control and not feed.control.file else []
+    fields = [group for pattern in trailer for group in re.compile(pattern).groupindex]
+    return Place(feed.data_source, "feed", name, feed.table, at, feed.control is not None, fields, feed.for_macros())
 
 
-def _declared(root: Path, feeds: dict[str, Feed | Record], scripts: list[str]) -> Record:
-    layouts = {}
-    for name, feed in feeds.items():
-        layout = {"at": f"{FILE_NAME}, line {line_of_setting(root, 'feeds', name)}", "name": name}
-        if isinstance(feed, Feed):
-            trailer = feed.control.trailer if feed.control and not feed.control.file else []
-            fields = [group for pattern in trailer for group in re.compile(pattern).groupindex]
-            layout |= feed.for_macros() | {"has_control": feed.control is not None, "control_fields": fields}
-        else:
-            names = {"data_source": feed.get("data_source", name), "table": feed.get("table", name.replace("-", "_"))}
-            unknown: Record = {"columns": None, "has_control": True, "control_fields": []}
-            layout |= {setting: str(value) for setting, value in names.items()} | unknown
-        layouts[name.lower()] = layout
-    return {"feeds": layouts, "layouts": layouts, "scripts": scripts}
+def _without_rules(place: Place, left_out: str | None) -> Finding:
+    message = (
+        f'Data source "{place.data_source}" has no active rule for {place.table}'
+        f"{f' (left out: {left_out})' if left_out else ''}, so nothing would be checked. "
+        f"Add a row to {RULE_TABLES[1]} with this {_SOURCE} and status A."
+    )
+    return finding(place.at, None, message)
 
 
-def _finding(fault: Record) -> Finding:
-    file, _, line = (fault["at"] or "").partition(", line ")
-    return Finding(file or None, int(line) if line else None, fault["rule_id"], fault["message"])
+def _without_feed(rule: PreparedRule, place: Place) -> Finding:
+    problem = f'only a feed has a PRE_STAGE, and data source "{place.data_source}" has no feed, so the rule never runs.'
+    return about_cell(rule, _STEP, f"{problem} Use POST_STAGE, or set its status to I.")
+
+
+def _unknown_source(rules: list[PreparedRule], place: Place, places: list[Place]) -> Finding:
+    known: dict[str, str] = {}
+    for each in places:
+        known.setdefault(each.data_source.lower(), each.data_source)
+    hint = f" (they have: {', '.join(known.values())})" if known else ""
+    message = (
+        f'No feed or gate has the data source "{place.data_source}", so none of them runs '
+        f"{'rule' if len(rules) == 1 else 'rules'} {', '.join(str(rule.id) for rule in rules)}. "
+        f"Correct {_SOURCE}{hint}. If you run it with `dqrun check`, say so under vars in dbt_project.yml: "
+        f"dq_checked_sources: {json.dumps([place.data_source])}"
+    )
+    return finding(rules[0].cells["_execute_at"], rules[0].id, message)
 
 
 def _finding_of_error(error: DqrunError) -> Finding:
-    placed = re.fullmatch(r"([^\n]+?\.csv), line (\d+): (.*)", str(error), re.DOTALL)
-    return Finding(placed[1], int(placed[2]), None, placed[3]) if placed else Finding(None, None, None, str(error))
+    return finding(error.at, None, error.problem) if isinstance(error, FileError) else finding(None, None, str(error))
 
 
 def _in_order(findings: list[Finding]) -> list[Finding]:

@@ -14,12 +14,13 @@ from dqrun._authoring.additions import replace_files, with_feed, with_rows
 from dqrun._authoring.column_types import words_of
 from dqrun._authoring.proposals import Cells, find_key, propose_rules
 from dqrun._authoring.sample import SAMPLE_ROWS, Sample, first_rows
-from dqrun._checking.rule_tables import RULE_TABLES, read_unsynced, rule_node, seed_path
+from dqrun._checking.rule_tables import RULE_TABLES, read_unsynced, rule_id_of, rule_node, seed_path
 from dqrun._config.feed import fill_file_name
 from dqrun._config.layout import Column, FileLayout, Format
 from dqrun._config.loading import FILE_NAME
 from dqrun._errors import DqrunError
 from dqrun._files.values import read_values
+from dqrun._ledger.records import Survey
 from dqrun._workspace import Workspace
 
 # A date or a serial number in a file's name.
@@ -44,10 +45,11 @@ def suggest_feed(workspace: Workspace, path: Path, sample: Sample, name: str | N
     assert sample.layout
     tables = {table: read_unsynced(workspace, table) for table in RULE_TABLES}
     suggestion = Suggestion("", sample.row_count, list(sample.notes))
-    suggestion.data_source = _free_name(workspace, tables, path, name, suggestion.notes)
+    survey = workspace.macros.survey(tables)
+    suggestion.data_source = _free_name(workspace, survey, tables, path, name, suggestion.notes)
     key = find_key(sample.rows)
     suggestion.feed = _feed(_file_pattern(workspace.root, path), key, sample.layout)
-    _add_rules(workspace, suggestion, tables, sample, key, {})
+    _add_rules(survey, suggestion, tables, sample, key, {})
     return suggestion
 
 
@@ -55,14 +57,17 @@ def suggest_for_relation(workspace: Workspace, relation: str, name: str | None) 
     warehouse = workspace.warehouse
     tables = {table: read_unsynced(workspace, table) for table in RULE_TABLES}
     warehouse.connect()
-    feeds = workspace.settings.for_macros()["feeds"]
-    found = warehouse.call("_sample_of", name=relation, feeds=feeds, limit=SAMPLE_ROWS)
+    survey = workspace.macros.survey(tables, relation)
+    found = survey.relation
+    assert found
     if not found["row_count"]:
         raise DqrunError(f"{relation} has no rows to learn from. Name a table with some.")
-    schema = pa.schema([(column, pa.string()) for column in found["kinds"]])
-    with warehouse.stream(found["select"], schema) as reader:
+    columns = [column for column in found["columns"] if not column["name"].startswith("_dq_")]
+    texts = ", ".join(f"{column['text']} as c{number}" for number, column in enumerate(columns))
+    schema = pa.schema([(column["name"], pa.string()) for column in columns])
+    with warehouse.stream(f"select {texts} from {found['sql']} limit {SAMPLE_ROWS}", schema) as reader:
         text = first_rows(reader)
-    rows = pa.table({column: _typed(text[column], kind) for column, kind in found["kinds"].items()})
+    rows = pa.table({column["name"]: _typed(text[column["name"]], column["kind"]) for column in columns})
 
     suggestion = Suggestion(name or found["data_source"] or found["table"], found["row_count"], [])
     is_declared = suggestion.data_source.lower() == (found["data_source"] or "").lower()
@@ -73,7 +78,7 @@ def suggest_for_relation(workspace: Workspace, relation: str, name: str | None) 
         )
     sample = Sample(rows, found["row_count"], [])
     _add_rules(
-        workspace, suggestion, tables, sample, find_key(rows), {"table_name": found["table"]} if is_declared else {}
+        survey, suggestion, tables, sample, find_key(rows), {"table_name": found["table"]} if is_declared else {}
     )
     return suggestion
 
@@ -111,17 +116,23 @@ def _typed(text: pa.ChunkedArray, kind: str) -> pa.Array:
 
 
 def _add_rules(
-    workspace: Workspace, suggestion: Suggestion, tables: dict[str, Any], sample: Sample, key: str | None, shared: Cells
+    survey: Survey, suggestion: Suggestion, tables: dict[str, Any], sample: Sample, key: str | None, shared: Cells
 ) -> None:
     if sample.row_count > len(sample.rows):
         suggestion.notes.append(f"Only {len(sample.rows):,} of the {sample.row_count:,} rows were profiled.")
-    present = workspace.warehouse.call(
-        "_rules_present", tables=tables, data_source=suggestion.data_source, table_name=shared.get("table_name")
-    )
-    ids = count(present["highest_id"] + 1)
+    if not survey.assigned["is_whole"]:
+        raise DqrunError(survey.assigned["faults"][0]["message"])
+    own_table = shared.get("table_name", "").lower()
+    present = {
+        ((cells["check_name"] or "").lower().replace(" ", "_"), (cells.get("data_name") or "").lower())
+        for cells in survey.assigned["cells"]
+        if cells["data_quality_data_source_code"].lower() == suggestion.data_source.lower()
+        and (not own_table or (cells.get("table_name") or own_table).lower() == own_table)
+    }
+    ids = count(max((rule_id_of(row) for table in tables.values() for row in table["rows"]), default=0) + 1)
     rules, assignments = [], []
     for cells in propose_rules(sample.rows, sample.row_count, key, (suggestion.feed or {}).get("files")):
-        if (cells["check_name"], cells.get("data_name", "").lower()) not in present["checks"]:
+        if (cells["check_name"], cells.get("data_name", "").lower()) not in present:
             identity = {"data_quality_rule_id": str(next(ids))}
             step = {"rule_process_step_code": cells.pop("rule_process_step_code", "POST_STAGE")}
             rules.append(identity | {"rule_type_code": "PASSIVE"} | shared | cells)
@@ -131,11 +142,13 @@ def _add_rules(
         suggestion.columns[table] = list(dict.fromkeys([*tables[table]["columns"], *(c for row in rows for c in row)]))
 
 
-def _free_name(workspace: Workspace, tables: dict[str, Any], path: Path, given: str | None, notes: list[str]) -> str:
+def _free_name(
+    workspace: Workspace, survey: Survey, tables: dict[str, Any], path: Path, given: str | None, notes: list[str]
+) -> str:
     """The name is the feed's, its table's and its data source's, so it must be free as each."""
     feeds = workspace.settings.feeds.values()
     taken = {name.lower() for feed in feeds for name in (feed.name, feed.table, feed.data_source)}
-    taken |= set(workspace.warehouse.call("_names_in_project"))
+    taken |= {name.lower() for name in (*survey.names, *(gate.data_source for gate in survey.gates))}
     if given:
         if not re.fullmatch(r"[A-Za-z_]\w{0,51}", given, re.ASCII):
             raise DqrunError("A feed's name is also its table's: give --name up to 52 letters, digits and _.")

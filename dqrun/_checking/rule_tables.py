@@ -1,8 +1,9 @@
 """Getting the two rule tables, in the form that the macros take."""
 
+import re
 from pathlib import Path
 
-from dqrun._errors import DqrunError
+from dqrun._errors import DqrunError, Location
 from dqrun._files.rule_seeds import read_rule_seed
 from dqrun._ledger.records import Record
 from dqrun._workspace import Workspace
@@ -38,8 +39,14 @@ def read_unsynced(workspace: Workspace, name: str) -> Record:
         return read_seed(workspace, node)
     workspace.warehouse.connect()
     table = workspace.macros.rule_tables({}, [name])[name]
-    at = {"_at": node["original_file_path"]}
+    at = {"_at": Location.of(node["original_file_path"])}
     return table | at | {"rows": [row | at for row in table["rows"]]}
+
+
+def rule_id_of(row: Record) -> int:
+    """As the macros read it, or 0. A spreadsheet may write 12 as 012, 12.0 or 12,00."""
+    found = re.fullmatch(r"0*([0-9]{1,18})(?:[.,](?!000$)0+)?", row["data_quality_rule_id"] or "")
+    return int(found[1]) if found else 0
 
 
 def seed_path(workspace: Workspace, node: Record) -> Path:
@@ -51,5 +58,5 @@ def read_seed(workspace: Workspace, node: Record) -> Record:
     """Read from the file rather than by `dbt seed`: it takes what spreadsheets save, and knows each rule's line."""
     shown = workspace.shown(seed_path(workspace, node))
     seed = read_rule_seed(Path(shown), node["config"].get("delimiter"))
-    rows = [row | {"_at": f"{shown}, line {line}"} for row, line in zip(seed.rows, seed.lines, strict=True)]
-    return {"columns": seed.columns, "rows": rows, "_at": f"{shown}, line {seed.header_line}"}
+    rows = [row | {"_at": Location.of(shown, line)} for row, line in zip(seed.rows, seed.lines, strict=True)]
+    return {"columns": seed.columns, "rows": rows, "_at": Location.of(shown, seed.header_line)}

@@ -13,8 +13,8 @@ from dqrun._errors import DqrunError
 from dqrun._options import Options
 
 if TYPE_CHECKING:
-    from dqrun._authoring.review import Review
     from dqrun._authoring.suggesting import Suggestion
+    from dqrun._outcome import Review
 
 _FILE_NAME = re.compile(r"(?i)[/\\]|\.(csv|tsv|psv|txt|dat|gz|parquet|jsonl|ndjson|xlsx|xlsm)$")
 
@@ -48,14 +48,14 @@ def rules(source: str | None, with_sql: bool, options: Options) -> Reply:
     """
     from dqrun._authoring.review import review_project
 
-    review = review_project(options, describe=True)
+    review = review_project(options, with_sql=with_sql)
     places = [
         place
-        for place in review.places
+        for place in asdict(review)["places"]
         if not source or source.lower() in (place["data_source"].lower(), (place["name"] or "").lower())
     ]
     if source and not places and not review.faults:
-        known = ", ".join(dict.fromkeys(place["data_source"] for place in review.places)) or "none"
+        known = ", ".join(dict.fromkeys(place["data_source"] for place in asdict(review)["places"])) or "none"
         raise DqrunError(f"There is no data source, feed or gate {source!r}. The data sources are: {known}.")
     if not with_sql:
         for rule in (rule for place in places for rule in place["rules"]):

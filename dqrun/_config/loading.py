@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from dqrun._config.settings import Settings
-from dqrun._errors import DqrunError
+from dqrun._errors import DqrunError, Location
 
 FILE_NAME = "dqrun.yml"
 _ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*(['"])(\w+)\1\s*(?:,\s*(['"])(.*?)\3\s*)?\)\s*\}\}""")
@@ -21,31 +22,46 @@ _SECRET_SECTIONS = ("notify", "sinks")
 
 
 class SettingsError(DqrunError):
-    """`faults` are (line, message) pairs. `document` is what the file holds, where it is YAML at all."""
+    """Every fault of the file, each with its line."""
 
-    def __init__(self, faults: list[tuple[int, str]], document: dict[str, Any] | None = None) -> None:
-        super().__init__("\n".join(f"{FILE_NAME}, line {line}: {message}" for line, message in sorted(faults)))
-        self.faults = sorted(faults)
-        self.document = document
+
+@dataclass(frozen=True)
+class SettingsFile:
+    """With `faults`, which are (line, message) pairs, `settings` are empty. `document` is None if it is not YAML."""
+
+    faults: list[tuple[int, str]]
+    document: dict[str, Any] | None = None
+    settings: Settings = field(default_factory=Settings)
+    tree: yaml.Node | None = None
+
+    def line_of(self, *place: str) -> int:
+        return _line_of(self.tree, place)
 
 
 def load_settings(root: Path) -> Settings:
+    file = read_settings(root)
+    if file.faults:
+        raise SettingsError("\n".join(f"{Location.of(FILE_NAME, line)}: {message}" for line, message in file.faults))
+    return file.settings
+
+
+def read_settings(root: Path) -> SettingsFile:
     """A project with gates only needs no dqrun.yml."""
     path = root / FILE_NAME
     if not path.exists():
-        return Settings()
+        return SettingsFile([], {})
     try:
         text = path.read_text(encoding="utf-8-sig")
         tree, document = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text) or {}
     except (OSError, ValueError) as error:
-        raise SettingsError([(1, f"it cannot be read ({error}). Save it as UTF-8 text.")]) from None
+        return SettingsFile([(1, f"it cannot be read ({error}). Save it as UTF-8 text.")])
     except yaml.YAMLError as error:
         # Not the error's own text, which quotes the line and so perhaps a secret.
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "a stray character")
         message = f"this is not valid YAML ({problem}). Check the indentation, and quote values with | {{ % or *."
-        raise SettingsError([(mark.line + 1 if mark else 1, message)]) from None
+        return SettingsFile([(mark.line + 1 if mark else 1, message)])
     if not isinstance(document, dict):
-        raise SettingsError([(1, "it must hold settings such as `feeds:`.")])
+        return SettingsFile([(1, "it must hold settings such as `feeds:`.")])
 
     faults = list(_repeated_keys(tree))
 
@@ -65,13 +81,7 @@ def load_settings(root: Path) -> Settings:
         settings = Settings.model_validate(document)
     except ValidationError as error:
         faults += [(_line_of(tree, fault["loc"]), _word(fault)) for fault in error.errors()]
-    if faults:
-        raise SettingsError(faults, document)
-    return settings
-
-
-def line_of_setting(root: Path, *place: str) -> int:
-    return _line_of(yaml.compose((root / FILE_NAME).read_text(encoding="utf-8-sig"), yaml.SafeLoader), place)
+    return SettingsFile(sorted(faults), document, Settings() if faults else settings, tree)
 
 
 def fill_env_vars(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from dqrun._errors import DqrunError
+from dqrun._errors import FileError, Location
 from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, excerpt
 from dqrun._files.header import USUAL_DELIMITERS, split_line
 from dqrun._files.small_text import read_small_text
@@ -28,7 +28,7 @@ class RuleSeed:
 
 class _BadLine(Exception):
     def __init__(self, line: int, problem: str) -> None:
-        super().__init__(f"line {line}: {problem}")
+        self.line, self.problem = line, problem
 
 
 def seed_text(path: Path) -> str:
@@ -41,7 +41,7 @@ def read_rule_seed(path: Path, delimiter: str | None = None) -> RuleSeed:
     try:
         return _read(io.StringIO(text, newline="").readlines(), delimiter)
     except _BadLine as error:
-        raise DqrunError(f"{path}, {error}") from None
+        raise FileError(Location.of(path, error.line), error.problem) from None
 
 
 def _read(lines: list[str], preferred_delimiter: str | None) -> RuleSeed:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from dqrun._errors import DqrunError
+from dqrun._errors import DqrunError, FileError, Location
 from dqrun._files.faults import MAX_SMALL_FILE_BYTES, MEGABYTE
 from dqrun._files.source import open_file
 
@@ -18,15 +18,13 @@ def read_small_text(path: Path, encoding: str, encoding_remedy: str) -> str:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = _last_line(data[: error.start].decode(encoding, errors="replace"))
-        raise DqrunError(
-            f"{path}, line {line}: the byte 0x{data[error.start]:02x} is not valid {encoding}. {encoding_remedy}"
-        ) from None
+        at = _end_of(path, data[: error.start].decode(encoding, errors="replace"))
+        raise FileError(at, f"the byte 0x{data[error.start]:02x} is not valid {encoding}. {encoding_remedy}") from None
     if "\0" in text:
-        line = _last_line(text.partition("\0")[0])
-        raise DqrunError(f"{path}, line {line}: there is a NUL byte, as in a UTF-16 or damaged file. {encoding_remedy}")
+        at = _end_of(path, text.partition("\0")[0])
+        raise FileError(at, f"there is a NUL byte, as in a UTF-16 or damaged file. {encoding_remedy}")
     return text.removeprefix("\ufeff")
 
 
-def _last_line(text: str) -> int:
-    return len(re.findall(r"\r\n|\r|\n", text)) + 1
+def _end_of(path: Path, text: str) -> Location:
+    return Location.of(path, len(re.findall(r"\r\n|\r|\n", text)) + 1)

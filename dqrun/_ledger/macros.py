@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from dqrun._config.feed import Feed
 from dqrun._config.settings import Settings
+from dqrun._errors import Location
 from dqrun._ledger.records import (
     BatchRecord,
     FeedRules,
@@ -15,9 +16,12 @@ from dqrun._ledger.records import (
     Job,
     LedgerSql,
     Marking,
+    Place,
     Plan,
+    PreparedRule,
     Record,
     ScriptQuestion,
+    Survey,
 )
 from dqrun._warehouse.warehouse import Warehouse
 
@@ -38,6 +42,18 @@ class Macros:
 
     def rule_tables(self, seeds: dict[str, Record], wanted: Sequence[str]) -> Record:
         return self._call("_api_rule_tables", seeds=seeds, wanted=wanted)
+
+    def survey(self, tables: Record, relation: str | None = None) -> Survey:
+        found = self._call("_api_survey", tables=tables, relation=relation, feeds=self._declared["feeds"])
+        gates = [Place(**g, kind="gate", at=Location.of(g["node"]["original_file_path"])) for g in found["gates"]]
+        return Survey(**found | {"gates": sorted(gates, key=lambda gate: str(gate.name))})
+
+    def review_rules(
+        self, place: Place, cells: list[Record], options: Record, with_sql: bool = False
+    ) -> tuple[list[PreparedRule], list[Record], str | None]:
+        """The place's rules, the faults in choosing them, and why others were left out."""
+        found = self._call("_api_review_rules", place=vars(place), cells=cells, options=options, with_sql=with_sql)
+        return [PreparedRule(**rule) for rule in found["rules"]], found["faults"], found["left_out_reason"]
 
     # The ledger
 

@@ -1,11 +1,12 @@
 """What the runner and the macros hand each other. None of it changes once it is made."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Self
 
 from dqrun._config.feed import Feed
+from dqrun._errors import Location
 
 # Plain data: a row of a query, or a value that only the macros look into.
 Record = dict[str, Any]
@@ -44,7 +45,7 @@ class BatchRecord:
     @classmethod
     def of(cls, row: Record) -> Self:
         """A ledger of another format may have fewer columns, or more."""
-        values: Record = {field.name: row.get(field.name) for field in fields(cls)}
+        values: Record = {each.name: row.get(each.name) for each in fields(cls)}
         return cls(**values)
 
     @property
@@ -146,3 +147,58 @@ class LedgerSql:
     batches: str
     summaries: str
     types: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where rules run: a feed, a gate with its `node`, or a check, whose table is named only when it runs.
+
+    `feed` is as the macros take it, and None if it has a fault.
+    """
+
+    data_source: str
+    kind: str = "check"
+    name: str | None = None
+    table: str = "checked_table"
+    at: Location | None = None
+    has_control: bool = True
+    trailer_fields: list[str] = field(default_factory=list)
+    feed: Record | None = None
+    node: Record | None = None
+
+    def is_named(self, name: str) -> bool:
+        return name.lower() in (self.table.lower(), str(self.name).lower())
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`assigned` is the two rule tables joined, and `names` are those of the project's models and seeds."""
+
+    assigned: Record
+    gates: list[Place]
+    names: list[str]
+    checked_sources: list[str]
+    relation: Record | None
+
+
+@dataclass(frozen=True)
+class PreparedRule:
+    """`cells` are as written, and the rest as a run reads them. Of a rule with `faults`, some are None."""
+
+    id: int
+    step: str
+    cells: Record
+    faults: list[Record]
+    check_name: str
+    about: Record
+    expected: str | None
+    rule_type_code: str
+    rule_script_type_code: str
+    null_policy: str | None
+    threshold_pass_percent: str
+    operator: str
+    verdict_if_true: str
+    write: str
+    is_gating: bool
+    control_cells: list[str]
+    sql: str | None

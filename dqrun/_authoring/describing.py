@@ -1,0 +1,50 @@
+"""A prepared rule for people: what it asks, and what follows when it is not met."""
+
+import re
+
+from dqrun._ledger.records import PreparedRule
+
+_OPPOSITES = {"EQ": "NE", "NE": "EQ", "GE": "LT", "GT": "LE", "LE": "GT", "LT": "GE"}
+_COMPARISONS = {
+    "EQ": "exactly",
+    "NE": "anything but",
+    "GE": "at least",
+    "GT": "more than",
+    "LE": "at most",
+    "LT": "fewer than",
+}
+
+
+def word_demand(rule: PreparedRule) -> str:
+    cell = rule.cells.get
+    fills = {
+        "{columns}": ", ".join(_items(cell("data_name"))) or "each row",
+        "{expected}": rule.expected or cell("check_value") or cell("max_value") or "",
+    }
+    demand = "".join(str(fills.get(part, part)) for part in re.split(r"(\{[a-z]+\})", rule.about["says"]))
+    demand = demand.strip().replace("must be not ", "must not be ", 1)
+    if cell("group_by"):
+        demand += ", for each " + " and ".join(_items(cell("group_by")))
+    if cell("row_filter"):
+        demand += f", where {cell('row_filter')}"
+    if rule.check_name != "not_null" and (rule.about["kind"] == "row" or cell("null_policy")):
+        demand += "; a NULL fails" if rule.null_policy == "FAIL" else "; a NULL passes"
+    return demand
+
+
+def word_consequence(rule: PreparedRule, is_check: bool) -> str:
+    fails_at = rule.operator if rule.verdict_if_true == "F" else _OPPOSITES[rule.operator]
+    percent = f"{float(rule.threshold_pass_percent):.9f}".rstrip("0").rstrip(".")
+    is_strict = fails_at in ("LT", "NE") and percent == "100"
+    condition = "on any failure" if is_strict else f"when {_COMPARISONS[fails_at]} {percent}% pass"
+    stops = f"{'fails the check' if is_check else 'holds the batch'} {condition}"
+    drops = rule.rule_type_code == "DROP"
+    if drops and not is_check:
+        return "sends failing rows to quarantine" + (f", and {stops}" if rule.is_gating else "")
+    if rule.is_gating:
+        return stops
+    return "only records failing rows" if drops else f"only records, and is marked as failed {condition}"
+
+
+def _items(listed: str | None) -> list[str]:
+    return [item.strip().replace("\\|", "|") for item in re.split(r"(?<!\\)\|", listed or "") if item.strip()]
