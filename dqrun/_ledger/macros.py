@@ -16,6 +16,7 @@ from dqrun._ledger.records import (
     Job,
     LedgerSql,
     Marking,
+    MartSql,
     Place,
     Plan,
     PreparedRule,
@@ -59,6 +60,9 @@ class Macros:
 
     def open_ledger(self, to_write: bool) -> LedgerSql:
         return LedgerSql(**self._call("_api_open_ledger", to_write=to_write))
+
+    def mart_sql(self, *views: str) -> MartSql:
+        return MartSql(**self._call("_api_mart_sql", views=views))
 
     def commit(self, discard: BatchRecord | None = None) -> None:
         self._call("_api_commit", discard=discard and asdict(discard))

@@ -202,3 +202,12 @@ class PreparedRule:
     is_gating: bool
     control_cells: list[str]
     sql: str | None
+
+
+@dataclass(frozen=True)
+class MartSql:
+    """The selects of the views data_quality_<name>, and two expressions of the dialect with {} for the text."""
+
+    views: dict[str, str]
+    valid_text: str
+    by_code_point: str

@@ -41,3 +41,10 @@
     {% do dqrun._commit() %}
     {{ return(changed) }}
 {% endmacro %}
+
+{#- What only the report and the sinks need: the selects of the mart's views, and expressions around {}. -#}
+{% macro _api_mart_sql(views) %}
+    {% set selects = {} %}
+    {% for name in views %}{% do selects.update({name: dqrun['_data_quality_' ~ name]()}) %}{% endfor %}
+    {{ return({'views': selects, 'valid_text': dqrun._valid_text('{}'), 'by_code_point': dqrun._by_code_point('{}')}) }}
+{% endmacro %}
