@@ -2,16 +2,20 @@
 
 from dqrun._api.batches import abandon, check, override, resume, run, show, status
 from dqrun._api.housekeeping import export, prune
+from dqrun._api.reporting import notify, report
 from dqrun._errors import DqrunError, GateClosed
 from dqrun._options import Options
 from dqrun._outcome import (
     Batch,
+    DestinationResult,
     Exported,
     FailingRow,
+    Notified,
     Outcome,
     Override,
     Pruned,
     RejectedRecord,
+    Reported,
     RowCounts,
     RuleResult,
     WaitingFile,
@@ -20,15 +24,18 @@ from dqrun._version import __version__
 
 __all__ = [
     "Batch",
+    "DestinationResult",
     "DqrunError",
     "Exported",
     "FailingRow",
     "GateClosed",
+    "Notified",
     "Options",
     "Outcome",
     "Override",
     "Pruned",
     "RejectedRecord",
+    "Reported",
     "RowCounts",
     "RuleResult",
     "WaitingFile",
@@ -36,8 +43,10 @@ __all__ = [
     "abandon",
     "check",
     "export",
+    "notify",
     "override",
     "prune",
+    "report",
     "resume",
     "run",
     "show",

@@ -1,4 +1,4 @@
-"""What commands return. The fields are those of the JSON output."""
+"""What commands return. The public fields are those of the JSON output."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -58,6 +58,29 @@ class Override:
     by: str
     at: str
     expires_at: str | None
+    _has_expired: bool = field(default=False, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class NextSteps:
+    """The commands for an open batch."""
+
+    accept: str | None = None
+    go_on: str | None = None
+    give_up: str | None = None
+
+    @property
+    def by_heading(self) -> dict[str, list[str]]:
+        going_on = "To accept the failure and go on:" if self.accept else "To go on:"
+        giving_up = (
+            "To give the batch up:" if self.go_on else "This cannot be overridden. Put it right, and give it up:"
+        )
+        steps = {going_on: [self.accept, self.go_on], giving_up: [self.give_up]}
+        return {heading: list(filter(None, commands)) for heading, commands in steps.items() if any(commands)}
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for heading, each in self.by_heading.items() for line in (heading, *map("  {}".format, each))]
 
 
 @dataclass(frozen=True)
@@ -82,6 +105,7 @@ class Batch:
     overrides: list[Override]
     next_commands: list[str]
     superseded_batch_ids: list[str] = field(default_factory=list)
+    _next_steps: NextSteps = field(default=NextSteps(), repr=False, compare=False)
 
     @property
     def is_held(self) -> bool:
@@ -99,6 +123,15 @@ class WaitingFile:
 
 
 @dataclass(frozen=True)
+class ErrorOrigin:
+    """What an error is about, so that its notice reaches the right people, once."""
+
+    data_source: str
+    batch_id: str | None = None
+    is_overdue: bool = False
+
+
+@dataclass(frozen=True)
 class Outcome:
     """`errors` are those of single files or feeds, which did not stop the others. `exit_status` is the CLI's."""
 
@@ -106,9 +139,10 @@ class Outcome:
     waiting: list[WaitingFile] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     exit_status: int = 0
+    _origins: dict[str, ErrorOrigin] = field(default_factory=dict, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self, dict_factory=lambda pairs: {name: each for name, each in pairs if name[0] != "_"})
 
     def raise_for_status(self) -> None:
         """Fail an orchestrator's task: GateClosed for exit status 1, DqrunError for 2."""
@@ -133,6 +167,34 @@ class Pruned:
     rejected_records: int
     group_statistics: int
     archive_folders: list[str]
+
+
+@dataclass(frozen=True)
+class DestinationResult:
+    """`sent` and `pending` count notices, or for a sink batches."""
+
+    destination: str
+    sent: int
+    pending: int
+    error: str | None
+    is_off: bool
+
+
+@dataclass(frozen=True)
+class Notified:
+    destinations: list[DestinationResult]
+    errors: list[str]
+    exit_status: int
+
+
+@dataclass(frozen=True)
+class Reported:
+    file: str
+    bytes: int
+    data_sources: int
+    batches: int
+    held: int
+    left_out: list[str]
 
 
 @dataclass(frozen=True)

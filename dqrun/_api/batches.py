@@ -15,13 +15,13 @@ def run(
 ) -> Outcome:
     """Take the waiting files of every feed, or of one, through their gates. A given `file` is left in place."""
     from dqrun._feeds.running import run_feeds
-    from dqrun._notices.telling import do_and_tell
+    from dqrun._notices.commands import run_and_notify
 
     if file and not feed:
         raise DqrunError("Name the feed that the file belongs to.")
     path = Path(file).absolute() if file else None
     words = ["run", *(str(word) for word in (feed, path) if word)]
-    return do_and_tell("run", options, lambda workspace: run_feeds(workspace, feed, path, sync), words)
+    return run_and_notify("run", options, lambda workspace: run_feeds(workspace, feed, path, sync), words)
 
 
 def check(
@@ -37,7 +37,7 @@ def check(
 ) -> Outcome:
     """Run a data source's rules on a table where it stands. `statistics` may be the columns to count rows by."""
     from dqrun._checking.checking import check_relation
-    from dqrun._notices.telling import do_and_tell
+    from dqrun._notices.commands import run_and_notify
 
     scope = {"key": key, "statistics": statistics, "control": control}
     flags = {"--key": key if isinstance(key, str | None) else "|".join(key), "--control": control}
@@ -47,7 +47,7 @@ def check(
         relation,
         *(word for flag, value in flags.items() if value for word in (flag, value)),
     ]
-    return do_and_tell(
+    return run_and_notify(
         "check", options, lambda workspace: check_relation(workspace, data_source, relation, date, scope, sync), words
     )
 
@@ -80,25 +80,25 @@ def override(
     **options: Unpack[Options],
 ) -> Outcome:
     """Accept the failure of rules in a held batch. For a dbt gate it covers the same failure for `days`."""
-    from dqrun._notices.telling import do_and_tell
+    from dqrun._notices.commands import run_and_notify
     from dqrun._stewarding.decisions import override_rules
 
-    return do_and_tell(
+    return run_and_notify(
         "override", options, lambda workspace: override_rules(workspace, batch_id, rule_ids, reason, by, days)
     )
 
 
 def resume(batch_id: str, **options: Unpack[Options]) -> Outcome:
     """Go on with exactly the data and rules that were reviewed."""
-    from dqrun._notices.telling import do_and_tell
+    from dqrun._notices.commands import run_and_notify
     from dqrun._stewarding.decisions import resume_batch
 
-    return do_and_tell("resume", options, lambda workspace: resume_batch(workspace, batch_id))
+    return run_and_notify("resume", options, lambda workspace: resume_batch(workspace, batch_id))
 
 
 def abandon(batch_id: str, reason: str, *, by: str | None = None, **options: Unpack[Options]) -> Outcome:
     """Give a batch up. Its results and its archived file stay."""
-    from dqrun._notices.telling import do_and_tell
+    from dqrun._notices.commands import run_and_notify
     from dqrun._stewarding.decisions import abandon_batch
 
-    return do_and_tell("abandon", options, lambda workspace: abandon_batch(workspace, batch_id, reason, by))
+    return run_and_notify("abandon", options, lambda workspace: abandon_batch(workspace, batch_id, reason, by))

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+from dqrun._clock import utc_now
 from dqrun._ledger.records import BatchRecord, Record
 from dqrun._outcome import (
     CLOSED_STATES,
     Batch,
     FailingRow,
+    NextSteps,
     Outcome,
     Override,
     RejectedRecord,
@@ -17,6 +19,7 @@ from dqrun._outcome import (
     RuleResult,
     WaitingFile,
 )
+from dqrun._wording import iso
 from dqrun._workspace import Workspace
 
 SAMPLE_ROWS = 5
@@ -44,7 +47,12 @@ def describe(workspace: Workspace, records: list[BatchRecord], sample_rows: int)
     sampled = [batch_id for batch_id in batch_ids if sample_rows and any(s["fail_count"] for s in summaries[batch_id,])]
     failing = ledger.failing_records(sampled, sample_rows) if sampled else []
     failing_by_rule = _grouped(failing, "batch_id", "step", "rule_id")
-    overridden = [batch_id for batch_id in batch_ids if any(s["override_id"] for s in summaries[batch_id,])]
+    # A rule whose override has expired blocks again, and only a dbt gate's expire.
+    overridden = [
+        record.batch_id
+        for record in records
+        if any(s["override_id"] or (s["is_blocking"] and record.kind == "GATE") for s in summaries[record.batch_id,])
+    ]
     carried_ids = {s["carried_override_id"] for batch_id in overridden for s in summaries[batch_id,]} - {None}
     overrides = ledger.overrides(overridden, carried_ids) if overridden else []
 
@@ -55,18 +63,20 @@ def describe(workspace: Workspace, records: list[BatchRecord], sample_rows: int)
         carried = {summary["carried_override_id"] for summary in summaries[batch_id,]}
         has_rejects = sample_rows and record.rows_rejected
         may_supersede = record.kind == "FEED" and record.state == "PUBLISHED" and record.reason
+        steps = _next_steps(workspace, record, rules)
         batches.append(
             Batch(
                 **{name: getattr(record, name) for name in _AS_STORED},
                 rows=RowCounts(*(getattr(record, f"rows_{name}") for name in RowCounts.__dataclass_fields__)),
                 rules=rules,
-                started_at=_iso(record.started_at),
+                started_at=iso(record.started_at),
                 rejected_records=[
                     RejectedRecord(r["line_number"], r["column_name"], r["data_value"], r["reason"], r["original_text"])
                     for r in (ledger.rejected_records(record, sample_rows) if has_rejects else [])
                 ],
                 overrides=[_override(o) for o in overrides if o["batch_id"] == batch_id or o["override_id"] in carried],
-                next_commands=_next_commands(workspace, record, rules),
+                next_commands=[command for commands in steps.by_heading.values() for command in commands],
+                _next_steps=steps,
                 superseded_batch_ids=ledger.superseded_by(record) if may_supersede else [],
             )
         )
@@ -86,8 +96,9 @@ def _grouped(rows: Iterable[Record], *names: str) -> dict[tuple[Any, ...], list[
     return groups
 
 
-def _iso(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds") + "Z"
+def has_expired(at: datetime, expires_at: datetime | None) -> bool:
+    """The override of a rule that does not gate expires as it is given, which only keeps it from later builds."""
+    return expires_at is not None and at < expires_at <= utc_now()
 
 
 def _rule(summary: Record, failing: list[Record]) -> RuleResult:
@@ -111,26 +122,27 @@ def _rule(summary: Record, failing: list[Record]) -> RuleResult:
 
 
 def _override(row: Record) -> Override:
-    expires_at = _iso(row["expires_at"]) if row["expires_at"] else None
-    return Override(row["rule_id"], row["reason"], row["overridden_by"], _iso(row["overridden_at"]), expires_at)
+    at, until = row["overridden_at"], row["expires_at"]
+    return Override(
+        row["rule_id"], row["reason"], row["overridden_by"], iso(at), until and iso(until), has_expired(at, until)
+    )
 
 
-def _next_commands(workspace: Workspace, record: BatchRecord, rules: list[RuleResult]) -> list[str]:
-    """What lets an open batch go on, in order; the last command gives it up instead."""
+def _next_steps(workspace: Workspace, record: BatchRecord, rules: list[RuleResult]) -> NextSteps:
     if not record.is_open:
-        return []
+        return NextSteps()
     batch_id = record.batch_id
     abandon = workspace.command("dqrun", "abandon", batch_id, "--reason", "WHY")
     if record.abandon_only:
-        return [abandon]
+        return NextSteps(give_up=abandon)
     go_on = (
         workspace.command("dbt", "build", "--select", f"{record.model_name}+")
         if record.kind == "GATE"
         else workspace.command("dqrun", "resume", batch_id)
     )
     if record.state == "PUBLISHED":
-        return [go_on]
+        return NextSteps(go_on=go_on)
     blocking = dict.fromkeys(rule.rule_id for rule in rules if rule.blocking)
     flags = [part for rule_id in blocking for part in ("--rule", str(rule_id))]
-    override = [workspace.command("dqrun", "override", batch_id, *flags, "--reason", "WHY")] if flags else []
-    return [*override, go_on, abandon]
+    override = workspace.command("dqrun", "override", batch_id, *flags, "--reason", "WHY") if flags else None
+    return NextSteps(override, go_on, abandon)

@@ -5,6 +5,7 @@ from rich.text import Text
 
 from dqrun._cli.terminal import console, message, plain, print_error, say, table
 from dqrun._outcome import Batch, Outcome, RuleResult
+from dqrun._wording import counted, failures, row_counts
 
 _STATE_STYLES = {"PUBLISHED": "green", "PASSED": "green", "RUNNING": "yellow", "ABANDONED": "dim", "SUPERSEDED": "dim"}
 # Past this many, the rules that passed are only counted.
@@ -65,9 +66,8 @@ def _state(batch: Batch) -> Text:
 def _print_heading(batch: Batch, with_reason: bool = True) -> None:
     name = plain(f"  {batch.file_name or batch.table_name}", "bold")
     say(Text.assemble(_state(batch), name, plain(f"  batch {batch.batch_id}, data source {batch.data_source}")))
-    counts = [f"{count:,} {what}" for what, count in vars(batch.rows).items() if count or what == "received"]
-    say("Rows: " + ", ".join(counts) + ".")
-    if batch.is_held and batch.overrides and not any(rule.blocking for rule in batch.rules):
+    say(row_counts(batch.rows))
+    if batch.is_held and batch._next_steps.go_on and not batch._next_steps.accept:
         say("No rule blocks it any more.")
     elif batch.reason and with_reason:
         say(message(batch.reason))
@@ -109,7 +109,7 @@ def _actual(rule: RuleResult) -> str:
         return rule.actual
     if not total:
         return "no rows"
-    return f"{rule.fail_count:,} of {total:,} fail" if rule.fail_count else f"all {total:,} pass"
+    return failures(rule.pass_count, rule.fail_count) if rule.fail_count else f"all {total:,} pass"
 
 
 def _verdict(rule: RuleResult) -> Text:
@@ -145,31 +145,23 @@ def _value(value: str | None) -> Text:
 
 
 def _some(shown: int, total: int) -> str:
-    return f"{total:,} row{'' if total == 1 else 's'}" + (f", the first {shown}" if shown < total else "")
+    return counted(total, "row") + (f", the first {shown}" if shown < total else "")
 
 
 def _print_overrides(batch: Batch) -> None:
     if batch.overrides:
         say()
     for override in batch.overrides:
-        until = f", until {override.expires_at}" if override.expires_at else ""
-        say(f"Rule {override.rule_id} was overridden by {override.by} at {override.at}{until}: {override.reason}")
+        until = f", until {override.expires_at}" if override.expires_at not in (None, override.at) else ""
+        term = f", which expired at {override.expires_at}" if override._has_expired else until
+        say(f"Rule {override.rule_id} was overridden by {override.by} at {override.at}{term}: {override.reason}")
 
 
 def _print_next_steps(batch: Batch) -> None:
-    going_on = [command for command in batch.next_commands if not command.startswith("dqrun abandon")]
-    giving_up = batch.next_commands[len(going_on) :]
     if batch.next_commands:
         say()
-    for heading, commands in (
-        ("To accept the failure and go on:" if len(going_on) > 1 else "To go on:", going_on),
-        (
-            "To give the batch up:" if going_on else "This cannot be overridden. Put it right and try again, and:",
-            giving_up,
-        ),
-    ):
-        if commands:
-            say(heading)
+    for heading, commands in batch._next_steps.by_heading.items():
+        say(heading)
         for command in commands:
             say(f"  {command}", "bold")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+import dqrun
 from dqrun._cli.common import Reply, command
 from dqrun._errors import DqrunError
 from dqrun._options import Options
@@ -55,28 +56,20 @@ def notify(since: datetime | None, options: Options) -> Reply:
     \b
     dbt build; dqrun notify
     """
-    from dqrun._notices.notifying import send_now
-    from dqrun._workspace import open_workspace
-
-    with open_workspace("notify", options) as workspace:
-        has_destinations = workspace.settings.notify or workspace.settings.sinks
-        sendings = send_now(workspace, since) if has_destinations else []
-    errors = [sending.complaint() for sending in sendings if sending.error]
+    notified = dqrun.notify(since=since, **options)
 
     def show() -> None:
         from dqrun._cli.terminal import print_error, say
 
-        for each in sendings:
+        for each in notified.destinations:
             fared = "off, as its url is empty" if each.is_off else f"{each.sent:,} sent, {each.pending:,} pending"
             say(f"{each.destination}: {fared}.")
-        if not sendings:
+        if not notified.destinations:
             say("dqrun.yml has no `notify:` or `sinks:`, so there is nowhere to send to.")
-        for error in errors:
+        for error in notified.errors:
             print_error(error)
 
-    status = 2 if errors else 0
-    document = {"destinations": [asdict(sending) for sending in sendings], "errors": errors, "exit_status": status}
-    return Reply(document, show, status)
+    return Reply(asdict(notified), show, notified.exit_status)
 
 
 COMMANDS = [notify]

@@ -1,6 +1,5 @@
 """Printing to a terminal. Users' text is never markup, and never moves the cursor or starts a line."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,8 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from dqrun._options import Progress
-
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+from dqrun._wording import escaped
 
 
 def console(stderr: bool = False) -> Console:
@@ -23,8 +21,7 @@ def console(stderr: bool = False) -> Console:
 def printable(text: str) -> str:
     """Letters that the output cannot encode are escaped here, and not by the stream, so that columns line up."""
     encoding = sys.stdout.encoding or "utf-8"
-    text = _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+    return escaped(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def plain(value: object, style: str = "", limit: int | None = None) -> Text:

@@ -1,6 +1,6 @@
 """`run`: finish what a dead run left, then take each waiting file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dqrun._checking.outcomes import outcome_of
@@ -12,16 +12,8 @@ from dqrun._feeds.feed_batch import FeedBatch, failed_try
 from dqrun._feeds.landing import Arrival, as_text
 from dqrun._feeds.turns import Turns, Wait
 from dqrun._ledger.records import BatchRecord, FeedRules, Plan, Record
-from dqrun._outcome import Outcome, WaitingFile
+from dqrun._outcome import ErrorOrigin, Outcome, WaitingFile
 from dqrun._workspace import Workspace
-
-
-class RunError(str):
-    """One of `Outcome.errors`. It also knows what it is about, so that a notice reaches the right people."""
-
-    data_source: str
-    batch_id: str | None
-    is_overdue: bool
 
 
 def run_feeds(workspace: Workspace, feed_name: str | None, file: Path | None, sync: bool) -> Outcome:
@@ -37,7 +29,7 @@ def run_feeds(workspace: Workspace, feed_name: str | None, file: Path | None, sy
                 run.recover(feed)
                 run.take_files(feed, given)
         except DqrunError as error:
-            run.complain(str(error), feed.data_source)
+            run.errors.setdefault(str(error), ErrorOrigin(feed.data_source))
     return run.outcome()
 
 
@@ -57,7 +49,7 @@ class _Run:
     batch_ids: list[str] = field(default_factory=list)
     recovered: list[FeedBatch] = field(default_factory=list)
     waiting: list[WaitingFile] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
+    errors: dict[str, ErrorOrigin] = field(default_factory=dict)
 
     def recover(self, feed: Feed) -> None:
         """With the lock in hand, a batch that is still running belongs to a process that has died."""
@@ -92,18 +84,13 @@ class _Run:
             elif self._start(feed, arrival, rules, open_batches, move=True).state == "ERROR":
                 turns.left.append(arrival)
 
-    def complain(self, message: str, data_source: str, batch_id: str | None = None, is_overdue: bool = False) -> None:
-        error = RunError(message)
-        error.data_source, error.batch_id, error.is_overdue = data_source, batch_id, is_overdue
-        self.errors.append(error)
-
     def outcome(self) -> Outcome:
-        batch_ids, errors = list(dict.fromkeys(self.batch_ids)), list(dict.fromkeys(self.errors))
+        errors = list(self.errors)
         try:
-            batches = self.workspace.ledger.batches(batch_ids)
-            return outcome_of(self.workspace, batches, self.waiting, errors)
+            outcome = outcome_of(self.workspace, self.workspace.ledger.batches(self.batch_ids), self.waiting, errors)
         except Unavailable as error:
-            return Outcome(waiting=self.waiting, errors=errors[:1] or [str(error)], exit_status=2)
+            outcome = Outcome(waiting=self.waiting, errors=errors[:1] or [str(error)], exit_status=2)
+        return replace(outcome, _origins=self.errors)
 
     def _leave(self, feed: Feed, arrival: Arrival, wait: Wait) -> None:
         self.waiting.append(wait.file)
@@ -111,7 +98,7 @@ class _Run:
             self.batch_ids.append(wait.blocker.batch_id)
         if wait.remedy:
             message = f"{self.workspace.shown(arrival.data)} was left where it is: {wait.file.reason}. {wait.remedy}"
-            self.complain(message, feed.data_source, is_overdue=wait.file.overdue)
+            self.errors[message] = ErrorOrigin(feed.data_source, is_overdue=wait.file.overdue)
 
     def _start(
         self, feed: Feed, arrival: Arrival, rules: FeedRules, open_batches: list[BatchRecord], move: bool
@@ -137,4 +124,5 @@ class _Run:
         return feed_batch.batch
 
     def _complain_of(self, batch: BatchRecord, message: str) -> None:
-        self.complain(f"Batch {batch.batch_id} ({batch.file_name}): {message}", batch.data_source, batch.batch_id)
+        origin = ErrorOrigin(batch.data_source, batch.batch_id)
+        self.errors[f"Batch {batch.batch_id} ({batch.file_name}): {message}"] = origin

@@ -1,1 +1,1 @@
-"""Finding what is worth a notice, and recording what was sent."""
+"""Notices, search indices and JUnit."""

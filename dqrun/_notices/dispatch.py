@@ -2,13 +2,17 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from contextlib import contextmanager
+from functools import partial
 
+from dqrun._config.destinations import Notify
+from dqrun._config.loading import fill_env_vars
 from dqrun._errors import DqrunError
+from dqrun._notices.notice import Notice
 
-# One refusal may be about that parcel alone; this many in a row are about the destination.
+# One refusal may be about that delivery alone; this many in a row are about the destination.
 _MOST_FAILURES_IN_A_ROW = 3
 
 Request = Callable[[], None]
@@ -18,51 +22,68 @@ class Undelivered(DqrunError):
     """Its message is shown and stored, so it never has a URL, or text that a server or a library wrote."""
 
 
-@dataclass(frozen=True)
-class Parcel:
-    """Its `subjects` are delivered once all its requests have been made. The requests run on another thread, but are
-    drawn on the caller's, so drawing them may read the warehouse."""
+class Queue:
+    """One destination's deliveries in order, and how they fared. Its failures may take `timeout_seconds` in all.
 
-    subjects: list[str]
-    requests: Iterator[Request]
+    A delivery is some subjects and the requests that deliver them. Requests run on another thread, but are drawn on
+    the caller's, so drawing them may read the warehouse. `record` gets the subjects, any failure, and whether they
+    were delivered, at once, so that an interrupted command does not send them again.
+    """
 
+    def __init__(self, timeout_seconds: float, record: Callable[[list[str], str | None, bool], None]) -> None:
+        self.timeout_seconds, self._record = timeout_seconds, record
+        self.deliveries: list[tuple[list[str], Iterable[Request]]] = []
+        self.sent, self.pending, self.is_off, self.deadline = 0, 0, False, 0.0
+        self.error: str | None = None
 
-class Route:
-    """One destination's parcels, in order. `patience` is the seconds that its failures may take in all."""
+    @contextmanager
+    def preparing(self, pending: int) -> Iterator[None]:
+        """A destination that is set up wrongly stops no other."""
+        self.pending = pending
+        try:
+            yield
+        except Exception as error:
+            self.error = word_failure(error)
 
-    def __init__(self, parcels: Iterator[Parcel], patience: float, on_done: Callable[[Parcel, str | None], None]):
-        self._parcels, self._patience, self._on_done = parcels, patience, on_done
-        self.deadline = 0.0
+    def add_notices(self, destination: Notify, notices: dict[str, Notice]) -> None:
+        if notices:
+            with self.preparing(len(notices)):
+                from dqrun._notices.channel import Channel  # Apprise takes half a second to load.
 
-    def travel(self, stop_at: float) -> Iterator[Future[str | None]]:
+                send = Channel(fill_env_vars(destination.url).strip(), self.timeout_seconds).send
+                self.deliveries = [([subject], [partial(send, notice)]) for subject, notice in notices.items()]
+
+    def send(self, stop_at: float) -> Iterator[Future[str | None]]:
         """Yields each request under way, and is resumed when that has ended or `deadline` has passed."""
-        failures_in_a_row = 0
-        for parcel in self._parcels:
+        failures_in_a_row, seconds_left = 0, self.timeout_seconds
+        for subjects, requests in self.deliveries:
             failure = None
-            for request in parcel.requests:
-                self.deadline = time.monotonic() + self._patience
+            for request in requests:
+                self.deadline = time.monotonic() + seconds_left
                 yield (answer := _begin(request))
                 if failure := answer.result() if answer.done() else "it did not answer in time":
-                    self._patience = self.deadline - time.monotonic()
+                    seconds_left = self.deadline - time.monotonic()
                     break
-            self._on_done(parcel, failure)
-            failures_in_a_row = failures_in_a_row + 1 if failure else 0
-            if failures_in_a_row >= _MOST_FAILURES_IN_A_ROW or self._patience <= 0 or time.monotonic() >= stop_at:
+            self._record(subjects, failure, not failure)
+            if failure:
+                self.error, failures_in_a_row = self.error or failure, failures_in_a_row + 1
+            else:
+                self.sent, self.pending, failures_in_a_row = self.sent + 1, self.pending - 1, 0
+            if failures_in_a_row >= _MOST_FAILURES_IN_A_ROW or seconds_left <= 0 or time.monotonic() >= stop_at:
                 return
 
 
-def dispatch(routes: list[Route], seconds: float) -> None:
-    """After `seconds` no further parcel is begun."""
-    stop_at = time.monotonic() + seconds
-    journeys = {route: route.travel(stop_at) for route in routes}
-    under_way = {route: answer for route in routes if (answer := next(journeys[route], None))}
+def dispatch(queues: list[Queue], seconds: float) -> None:
+    """After `seconds` no further delivery is begun."""
+    sending = {queue: queue.send(time.monotonic() + seconds) for queue in queues}
+    under_way = {queue: answer for queue in queues if (answer := next(sending[queue], None))}
     while under_way:
-        wait(under_way.values(), min(route.deadline for route in under_way) - time.monotonic(), FIRST_COMPLETED)
-        for route in list(under_way):
-            if under_way[route].done() or time.monotonic() >= route.deadline:
-                del under_way[route]
-                if answer := next(journeys[route], None):
-                    under_way[route] = answer
+        wait(under_way.values(), min(queue.deadline for queue in under_way) - time.monotonic(), FIRST_COMPLETED)
+        for queue in list(under_way):
+            if under_way[queue].done() or time.monotonic() >= queue.deadline:
+                del under_way[queue]
+                if answer := next(sending[queue], None):
+                    under_way[queue] = answer
 
 
 def _begin(request: Request) -> Future[str | None]:

@@ -3,10 +3,13 @@
 import hashlib
 import json
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
+
+from dqrun._ledger.ledger import Ledger
+from dqrun._ledger.records import Record
 
 # For each mart view data_quality_<name>: what tells a batch's rows apart, and what may hold the data's values.
 VIEWS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
@@ -28,14 +31,26 @@ MAPPINGS = {
     "properties": {name: {"type": "date"} for name in _TIMES} | {name: {"type": "double"} for name in _FRACTIONS},
 }
 
-
-@dataclass(frozen=True)
-class Document:
-    id: str
-    fields: dict[str, Any]
+# Its view, its id and its fields.
+Document = tuple[str, str, Record]
 
 
-def document(view: str, row: dict[str, Any], batch: dict[str, Any], position: int, values: bool) -> Document:
+def documents_of(ledger: Ledger, selects: dict[str, str], values: bool, batch_id: str) -> Iterator[Document]:
+    def rows(view: str, of_rule: str = "true") -> list[Record]:
+        of_batch = ledger.among("batch_id", [batch_id])
+        return ledger.query(f"select * from ({selects[view]}) as mart where {of_batch} and {of_rule}")
+
+    [batch], summaries = rows("batch"), rows("rule_summary")
+    read = {"batch": [batch], "rule_summary": summaries}
+    # Results are capped for each rule, so taking one rule at a time bounds the memory.
+    stored = {f"data_quality_rule_id = {each['data_quality_rule_id']}" for each in summaries if each["stored_count"]}
+    for view in VIEWS:
+        for of_rule in sorted(stored) if view == "rule_results" else ["true"]:
+            for position, row in enumerate(read[view] if view in read else rows(view, of_rule)):
+                yield _document(view, row, batch, position, values)
+
+
+def _document(view: str, row: Record, batch: Record, position: int, values: bool) -> Document:
     """The id depends only on which row it is, so sending it again replaces it."""
     identity, with_values = VIEWS[view]
     # A hash of a value can be undone by guessing, so without values the row's place stands for it.
@@ -43,7 +58,8 @@ def document(view: str, row: dict[str, Any], batch: dict[str, Any], position: in
     digest = hashlib.sha256(json.dumps([_plain(part) for part in parts]).encode()).hexdigest()[:20]
     shared = {name: batch[name] for name in ("data_quality_data_source_code", "table_name", "file_name")}
     fields = shared | row | {"@timestamp": batch["started_at"]}
-    return Document(
+    return (
+        view,
         f"{batch['batch_id']}-{digest}" if identity else batch["batch_id"],
         {name: _plain(value) for name, value in fields.items() if values or name not in with_values},
     )

@@ -4,6 +4,7 @@ import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from dqrun._outcome import Batch, Outcome, RuleResult
+from dqrun._wording import escaped, failures
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -22,8 +23,7 @@ def junit_xml(outcome: Outcome) -> bytes:
         for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             group.set(total, str(len(group.findall(f".//{tag}"))))
     indent(suites)
-    text = tostring(suites, encoding="unicode", xml_declaration=False)
-    text = _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], text)
+    text = escaped(tostring(suites, encoding="unicode", xml_declaration=False), _NOT_IN_XML)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
 
 
@@ -41,17 +41,17 @@ def _suite(batch: Batch) -> Element:
             _mark(case, "failure" if rule.blocking else "skipped", _word(rule, batch))
     is_closed = batch.is_held or batch.state == "FAILED"
     if batch.state == "ERROR" or (is_closed and not any(rule.blocking for rule in batch.rules)):
-        text = "\n".join([f"Batch {batch.batch_id} is {batch.state}. {batch.reason}", *batch.next_commands])
+        text = "\n".join([f"Batch {batch.batch_id} is {batch.state}. {batch.reason}", *batch._next_steps.lines])
         _mark(SubElement(suite, "testcase", classname=group, name="gate"), "failure" if is_closed else "error", text)
     return suite
 
 
 def _word(rule: RuleResult, batch: Batch) -> str:
     effect = "" if rule.blocking else ", overridden" if rule.verdict == "O" else ", which does not block"
-    lines = [f"{rule.fail_count:,} of {rule.pass_count + rule.fail_count:,} fail{effect}"]
+    lines = [failures(rule.pass_count, rule.fail_count) + effect]
     lines += [f"{label}: {text}" for label, text in (("Expected", rule.expected), ("Actual", rule.actual)) if text]
     lines += [f"Row {each.row}: {'NULL' if each.value is None else each.value}" for each in rule.failing_rows]
-    return "\n".join([*lines, *(batch.next_commands if rule.blocking else [])])
+    return "\n".join([*lines, *(batch._next_steps.lines if rule.blocking else [])])
 
 
 def _mark(case: Element, tag: str, text: str) -> None:

@@ -1,62 +1,83 @@
 """What a notice says. It is plain text, so nothing in the data can become markup."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dqrun._config.destinations import EventName
+from dqrun._checking.outcomes import describe
+from dqrun._config.destinations import EventName, Notify
+from dqrun._ledger.records import Record
+from dqrun._notices.pending import Event
+from dqrun._notices.problems import Problem
 from dqrun._outcome import Batch, RuleResult
+from dqrun._wording import escaped, failures, iso, row_counts
+from dqrun._workspace import Workspace
 
-SAMPLE_VALUES = 3
+_SAMPLE_VALUES = 3
 _MOST_RULES = 10
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-# Any other reason may quote the data.
-_REASON_WITHOUT_VALUES = re.compile(r"Rules? [\d, ]+ failed\.|None of the \d+ rows received would be [a-z :]+\.")
+_BATCHES_AT_A_TIME = 200
 
 
 @dataclass(frozen=True)
 class Notice:
     event: EventName
     title: str
-    body: str
+    details: list[str]
+    commands: list[str]
 
 
-@dataclass(frozen=True)
-class Event:
-    """A batch's `state` and `progress` at some moment. An override has the state OVERRIDE."""
+class NoticeWriter:
+    """Reads each batch once for all destinations."""
 
-    state: str
-    progress: str | None
-    reason: str | None
-    by: str
-    at: str
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._batches: dict[str, Batch] = {}
+        self._empty_columns: dict[str, list[Record]] = defaultdict(list)
+
+    def notices(self, events: list[Event], destination: Notify) -> dict[str, Notice]:
+        """By subject, for the events that the destination wants."""
+        unread = list({event.batch_id for event in events if event.batch_id} - set(self._batches))
+        for start in range(0, len(unread), _BATCHES_AT_A_TIME):
+            self._read(unread[start : start + _BATCHES_AT_A_TIME])
+        notices = {event.subject: self._notice(event, destination) for event in events}
+        return {subject: each for subject, each in notices.items() if each and each.event in destination.events}
+
+    def _read(self, batch_ids: list[str]) -> None:
+        ledger = self._workspace.ledger
+        for batch in describe(self._workspace, ledger.batches(batch_ids), _SAMPLE_VALUES):
+            self._batches[batch.batch_id] = batch
+        for column in ledger.query(f"""
+            select batch_id, column_name, row_count from {ledger.table("column_statistics")}
+            where {ledger.among("batch_id", batch_ids)} and present_count = 0 order by column_position"""):
+            self._empty_columns[column["batch_id"]].append(column)
+
+    def _notice(self, event: Event, destination: Notify) -> Notice | None:
+        workspace, values = self._workspace, destination.values
+        if event.state != "PROBLEM":
+            batch, empty_columns = self._batches[event.batch_id], self._empty_columns[event.batch_id]
+            return _batch_notice(workspace, event, batch, empty_columns, values)
+        problem = Problem.stored(event.reason)
+        command, target = workspace.command("dqrun", *problem.words), workspace.warehouse.session.target_name
+        return problem_notice(problem, command, target, values) if destination.follows(problem.data_source) else None
 
 
-@dataclass(frozen=True)
-class Story:
-    """A batch as it stands now, and what else there is to say of it."""
-
-    batch: Batch
-    target: str
-    show_command: str
-    is_empty: bool
-    null_columns: list[str]
-
-
-def batch_notice(event: Event, story: Story, values: bool) -> Notice | None:
+def _batch_notice(
+    workspace: Workspace, event: Event, batch: Batch, empty_columns: list[Record], values: bool
+) -> Notice | None:
     """None for a PRE_STAGE step that had no rules."""
-    batch = story.batch
     step = _step_of(event)
     rules = [rule for rule in batch.rules if step in (None, rule.step)]
     if event.state == "RUNNING" and step == "PRE_STAGE" and not rules:
         return None
     failed = sorted((rule for rule in rules if rule.verdict != "P"), key=lambda rule: not rule.blocking)
-    oddities = [] if step == "PRE_STAGE" else _oddities(story)
+    oddities = [] if step == "PRE_STAGE" else _oddities(empty_columns)
     name, headline = _headline(event, batch, step, bool(oddities) or any(rule.verdict == "F" for rule in failed))
 
-    counts = [f"{count:,} {what}" for what, count in vars(batch.rows).items() if count or what == "received"]
-    summary = [f"Batch {batch.batch_id}, target {story.target}, {event.at}. It is now {batch.state}."]
-    summary += [f"Rows: {', '.join(counts)}.", *_why(event, batch, values), *oddities]
+    target = workspace.warehouse.session.target_name
+    summary = [f"Batch {batch.batch_id}, target {target}, {iso(event.recorded_at)}. It is now {batch.state}."]
+    summary += [row_counts(batch.rows), *_why(event, batch, values), *oddities]
+    expired = [each for each in batch.overrides if each._has_expired]
+    summary += [f"An override of rule {each.rule_id} expired at {each.expires_at}." for each in expired]
     findings = [line for rule in failed[:_MOST_RULES] for line in _failed_rule(rule, values)]
     if len(failed) > _MOST_RULES:
         findings.append(f"{len(failed) - _MOST_RULES} more rules failed.")
@@ -65,22 +86,18 @@ def batch_notice(event: Event, story: Story, values: bool) -> Notice | None:
     if values and step != "POST_STAGE":
         findings += [f"Rejected, line {each.line}: {_short(each.reason, 200)}" for each in batch.rejected_records]
     # What holds the batch after a step that passed has a notice of its own, with the commands for it.
-    next_commands = [] if event.state == "RUNNING" else batch.next_commands
-    commands = ["Next:", *(f"  {command}" for command in [story.show_command, *next_commands[:-1]])]
-    for command in next_commands[-1:]:
-        commands += ["Or give it up:", f"  {command}"] if command.startswith("dqrun abandon") else [f"  {command}"]
+    next_steps = [] if event.state == "RUNNING" else batch._next_steps.lines
+    commands = ["Next:", "  " + workspace.command("dqrun", "show", batch.batch_id), *next_steps]
     title = f"{batch.data_source}: {_short(batch.file_name or batch.table_name)} {headline}"
-    return _notice(name, title, summary, findings, commands)
+    return _notice(name, title, commands, summary, findings)
 
 
-def problem_notice(
-    event: EventName, title: str, message: str, command: str, target: str | None, values: bool
-) -> Notice:
-    """Of a fault that made no batch. An overdue file's message has only names in it."""
-    told = _lines(message) if values or event == "overdue" else ["The error is left out, as it may quote values."]
-    return _notice(
-        event, title, [f"Target {target}."] if target else [], told, ["Next, once it is put right:", f"  {command}"]
-    )
+def problem_notice(problem: Problem, command: str, target: str | None, values: bool) -> Notice:
+    """An overdue file's message has only names in it."""
+    is_shown = values or problem.event == "overdue"
+    message = _lines(problem.message) if is_shown else ["The error is left out, as it may quote values."]
+    commands = ["Next, once it is put right:", f"  {command}"]
+    return _notice(problem.event, problem.title, commands, [f"Target {target}."] if target else [], message)
 
 
 def _step_of(event: Event) -> str | None:
@@ -112,24 +129,27 @@ def _headline(event: Event, batch: Batch, step: str | None, has_warnings: bool) 
 def _why(event: Event, batch: Batch, values: bool) -> list[str]:
     reason = event.reason or ""
     if event.state in ("OVERRIDE", "ABANDONED"):
-        ids = [str(each.rule_id) for each in batch.overrides if (each.at, each.reason) == (event.at, reason)]
+        ids = [
+            str(each.rule_id) for each in batch.overrides if (each.at, each.reason) == (iso(event.recorded_at), reason)
+        ]
         deed = "abandoned it" if event.state == "ABANDONED" else f"overrode rule {', '.join(ids)}"
-        return [f"{_short(event.by)} {deed}" + (f": {_short(reason, 500)}" if values else ".")]
-    if values or not reason or event.state in ("SUPERSEDED", "PUBLISHED") or _REASON_WITHOUT_VALUES.fullmatch(reason):
-        return _lines(reason)
-    return ["The reason is left out, as it may quote values."]
+        return [f"{_short(event.user_name)} {deed}" + (f": {_short(reason, 500)}" if values else ".")]
+    # An error may quote the data, and so may what makes a file unusable.
+    if not values and (event.state == "ERROR" or (event.state == "HELD_PRE_STAGE" and event.abandon_only)):
+        return ["The reason is left out, as it may quote values."]
+    return _lines(reason)
 
 
-def _oddities(story: Story) -> list[str]:
-    if story.is_empty:
+def _oddities(empty_columns: list[Record]) -> list[str]:
+    if any(column["row_count"] == 0 for column in empty_columns):
         return ["The table is empty."]
-    return [f"NULL in every row: {_short(', '.join(story.null_columns), 300)}."] if story.null_columns else []
+    names = ", ".join(column["column_name"] for column in empty_columns)
+    return [f"NULL in every row: {_short(names, 300)}."] if names else []
 
 
 def _failed_rule(rule: RuleResult, values: bool) -> Iterator[str]:
     effect = "overridden" if rule.verdict == "O" else "blocks" if rule.blocking else rule.rule_type.lower()
-    total = rule.pass_count + rule.fail_count
-    yield f"Rule {rule.rule_id}, {_short(rule.rule_name)} ({effect}): {rule.fail_count:,} of {total:,} fail."
+    yield f"Rule {rule.rule_id}, {_short(rule.rule_name)} ({effect}): {failures(rule.pass_count, rule.fail_count)}."
     if not values:
         return
     measures = {"Expected": rule.expected, "Actual": rule.actual}
@@ -147,10 +167,7 @@ def _lines(text: str) -> list[str]:
     return _short(text, 2000).splitlines()
 
 
-def _notice(event: EventName, title: str, *paragraphs: list[str]) -> Notice:
+def _notice(event: EventName, title: str, commands: list[str], *paragraphs: list[str]) -> Notice:
     """A line break in a value or a name must not start a mail header, or a line that passes for a command."""
-
-    def printable(line: str) -> str:
-        return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)
-
-    return Notice(event, printable(title), "\n\n".join("\n".join(map(printable, each)) for each in paragraphs if each))
+    details = [escaped(line) for paragraph in paragraphs if paragraph for line in ("", *paragraph)][1:]
+    return Notice(event, escaped(title), details, list(map(escaped, commands)))

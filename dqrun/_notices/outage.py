@@ -1,4 +1,4 @@
-"""Telling of an error with no ledger to record it in: dbt cannot load the project, or the warehouse is down."""
+"""The notice of an error with no ledger to record it in: dbt cannot load the project, or the warehouse is down."""
 
 import hashlib
 from contextlib import suppress
@@ -7,36 +7,37 @@ from pathlib import Path
 
 from dqrun._config.loading import fill_env_vars, load_settings
 from dqrun._errors import DqrunError
-from dqrun._notices.dispatch import Parcel, Route, dispatch, word_failure
-from dqrun._notices.notifying import label_of, warn
-from dqrun._notices.problems import data_source_of, stopped
+from dqrun._notices.dispatch import Queue, dispatch
+from dqrun._notices.notice import problem_notice
+from dqrun._notices.problems import failed_command
+from dqrun._notices.sending import label_of, warn
 from dqrun._options import Options, aim, project_root
 from dqrun._shell import command_line
 
 
-def tell_outage(options: Options, words: list[str], message: str) -> None:
+def notify_outage(options: Options, words: list[str], message: str) -> None:
     """Once for each destination until the ledger is back, which only a file on this machine can remember."""
     try:
         root = project_root(options)
         settings = load_settings(root)
     except DqrunError:
-        return  # Then there is no knowing whom to tell.
-    problem, routes = stopped(words, data_source_of(settings, words), message), []
+        return  # Then there is no knowing whom to notify.
+    problem, queues = failed_command(settings, words, message), {}
+    command, target = command_line(["dqrun", *words]), aim(options).get("--target")
     for number, destination in enumerate(settings.notify, 1):
         mark = _marks(root, options) / _digest(destination.key)
         if "error" not in destination.events or not destination.follows(problem.data_source) or mark.exists():
             continue
-        done = partial(_note, mark, label_of("notify", number, destination))
-        notice = problem.notice(command_line(["dqrun", *words]), aim(options).get("--target"), destination.values)
-        try:
-            if url := fill_env_vars(destination.url).strip():
-                from dqrun._notices.channel import Channel
-
-                request = partial(Channel(url, destination.timeout_seconds).send, notice)
-                routes.append(Route(iter([Parcel([], iter([request]))]), destination.timeout_seconds, done))
-        except Exception as error:
-            done(None, word_failure(error))
-    dispatch(routes, 0)
+        with suppress(DqrunError):  # A variable that is not set is reported below.
+            if not fill_env_vars(destination.url).strip():
+                continue
+        queue = Queue(destination.timeout_seconds, partial(_mark, mark))
+        queue.add_notices(destination, {"outage": problem_notice(problem, command, target, destination.values)})
+        queues[queue] = label_of("notify", number, destination)
+    dispatch(list(queues), 0)
+    for queue, label in queues.items():
+        if queue.error:
+            warn(f"The error was not sent to {label}: {queue.error}.")
 
 
 def end_outage(root: Path, options: Options) -> None:
@@ -45,13 +46,11 @@ def end_outage(root: Path, options: Options) -> None:
             mark.unlink()
 
 
-def _note(mark: Path, label: str, parcel: Parcel | None, failure: str | None) -> None:
-    if failure:
-        warn(f"The error was not sent to {label}: {failure}.")
-        return
-    with suppress(OSError):
-        mark.parent.mkdir(parents=True, exist_ok=True)
-        mark.touch()
+def _mark(mark: Path, subjects: list[str], failure: str | None, delivered: bool) -> None:
+    if delivered:
+        with suppress(OSError):
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
 
 
 def _marks(root: Path, options: Options) -> Path:

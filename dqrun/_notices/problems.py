@@ -1,84 +1,79 @@
-"""Faults that make no batch, such as a wrong rule or an overdue control file. Every run meets them again, so the
-ledger keeps each as open until a run no longer does, and it is told once."""
+"""Errors that make no batch, such as a wrong rule or an overdue control file. Every run meets them again, so the
+ledger keeps each as open until a run no longer does, and it has one notice."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from typing import Self
 from uuid import uuid4
 
-from dqrun._clock import utc_now
 from dqrun._config.destinations import EventName
 from dqrun._config.settings import Settings
-from dqrun._feeds.running import RunError
-from dqrun._ledger.records import Record
-from dqrun._notices.notice import Notice, problem_notice
+from dqrun._errors import DqrunError
+from dqrun._notices.pending import record
 from dqrun._outcome import Outcome
 from dqrun._workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Problem:
+    """`words` are those of the command that met it."""
+
     event: EventName
     data_source: str | None
     title: str
     message: str
+    words: list[str]
 
-    def notice(self, command: str, target: str | None, values: bool) -> Notice:
-        return problem_notice(self.event, self.title, self.message, command, target, values)
-
-
-def stopped(words: list[str], data_source: str | None, message: str) -> Problem:
-    return Problem("error", data_source, f"{data_source + ': ' if data_source else ''}dqrun {words[0]} failed", message)
+    @classmethod
+    def stored(cls, text: str | None) -> Self:
+        return cls(**json.loads(text or ""))
 
 
-def data_source_of(settings: Settings, words: list[str]) -> str | None:
+def failed_command(settings: Settings, words: list[str], message: str, data_source: str | None = None) -> Problem:
+    source = data_source or _data_source_of(settings, words)
+    return Problem("error", source, f"{source + ': ' if source else ''}dqrun {words[0]} failed", message, words)
+
+
+def record_problems(workspace: Workspace, words: list[str], ending: Outcome | DqrunError) -> None:
+    met = {problem.message: problem for problem in _problems_in(ending, workspace.settings, words)}
+    of_problems = f"{workspace.ledger.table('delivery')} where destination = 'problem'"
+    rows = workspace.ledger.query(f"""
+        select subject, message from {of_problems} and not delivered
+            and subject not in (select subject from {of_problems} and delivered)""")
+    known = {row["subject"]: Problem.stored(row["message"]) for row in rows}
+    if isinstance(ending, Outcome):  # A command that stopped early cannot say that other problems are gone.
+        gone = [subject for subject, each in known.items() if each.message not in met and _covers(words, each.words)]
+        record(workspace, "problem", gone)
+    for message, problem in met.items():
+        if all(each.message != message for each in known.values()):
+            record(workspace, "problem", [f"problem {uuid4().hex[:16]}"], json.dumps(asdict(problem)), delivered=False)
+
+
+def _problems_in(ending: Outcome | DqrunError, settings: Settings, words: list[str]) -> Iterator[Problem]:
+    if isinstance(ending, DqrunError):
+        yield failed_command(settings, words, str(ending))
+        return
+    for file in ending.waiting:
+        if file.overdue:
+            source = settings.feed(file.feed_name).data_source
+            title = f"{source}: the control file of {file.file_name} is overdue"
+            message = f"{file.file_name} of feed {file.feed_name} was left in landing: {file.reason}."
+            yield Problem("overdue", source, title, message, words)
+    # A batch in ERROR has a notice of its own.
+    in_error = {batch.batch_id for batch in ending.batches if batch.state == "ERROR"}
+    for message in ending.errors:
+        origin = ending._origins.get(message)
+        if not (origin and (origin.is_overdue or origin.batch_id in in_error)):
+            yield failed_command(settings, words, message, origin.data_source if origin else None)
+
+
+def _data_source_of(settings: Settings, words: list[str]) -> str | None:
     """The one data source that a `run` or a `check` is about, if it is about one."""
     if words[0] == "check":
         return words[1]
     sources = {f.data_source for f in settings.feeds.values() if len(words) == 1 or f.name.lower() == words[1].lower()}
     return sources.pop() if len(sources) == 1 else None
-
-
-def problems_in(outcome: Outcome, settings: Settings, words: list[str]) -> list[Problem]:
-    overdue = [waiting for waiting in outcome.waiting if waiting.overdue]
-    problems = []
-    for waiting in overdue:
-        source = settings.feed(waiting.feed_name).data_source
-        message = f"{waiting.file_name} of feed {waiting.feed_name} was left in landing: {waiting.reason}."
-        problems.append(
-            Problem("overdue", source, f"{source}: the control file of {waiting.file_name} is overdue", message)
-        )
-    # A batch in ERROR has a notice of its own.
-    told = {batch.batch_id for batch in outcome.batches if batch.state == "ERROR"}
-    for error in outcome.errors:
-        if not isinstance(error, RunError):
-            problems.append(stopped(words, data_source_of(settings, words), error))
-        elif not error.is_overdue and error.batch_id not in told:
-            problems.append(stopped(words, error.data_source, error))
-    return problems
-
-
-def record_problems(workspace: Workspace, words: list[str], problems: list[Problem], ran_through: bool) -> None:
-    """`words` are the command's. One that stopped early cannot say that other problems are gone."""
-    now = utc_now()
-    seen = {problem.message: problem for problem in problems}
-    new, rows = dict(seen), []
-    for row in workspace.warehouse.call("_open_problems"):
-        problem, found_by = stored_problem(row["message"])
-        if problem.message in seen:
-            new.pop(problem.message, None)
-        elif ran_through and _covers(words, found_by):
-            rows.append({"subject": row["subject"], "delivered": True})
-    for problem in new.values():
-        message = json.dumps(asdict(problem) | {"words": words})
-        rows.append({"subject": f"problem {uuid4().hex[:16]}", "delivered": False, "message": message})
-    if rows:
-        shared: Record = {"destination": "problem", "recorded_at": now}
-        workspace.macros.record_deliveries([row | shared for row in rows])
-
-
-def stored_problem(message: str) -> tuple[Problem, list[str]]:
-    fields = json.loads(message)
-    return Problem(*(fields[name] for name in Problem.__dataclass_fields__)), fields["words"]
 
 
 def _covers(words: list[str], found_by: list[str]) -> bool:

@@ -19,7 +19,8 @@ _REMEDIES = {401: ". Check its credentials", 403: ". Let its user write to the i
 
 
 class SearchIndex:
-    def __init__(self, sink: Sink, url: str, timeout_seconds: float) -> None:
+    def __init__(self, sink: Sink, timeout_seconds: float) -> None:
+        url = fill_env_vars(sink.url).strip()
         if urlsplit(url).scheme not in ("http", "https"):
             raise Undelivered("its url must start with https:// or http://")
         self._url, self._prefix, self._timeout = url.rstrip("/"), sink.index, timeout_seconds + 1
@@ -32,15 +33,14 @@ class SearchIndex:
             login = fill_env_vars(sink.username).encode(), fill_env_vars(sink.password or "").encode()
             self._session.auth = requests.auth.HTTPBasicAuth(*login)
 
-    def requests_for(self, documents: Iterable[tuple[str, Document]]) -> Iterator[Request]:
-        """Each document comes with the name of its view."""
+    def requests_for(self, documents: Iterable[Document]) -> Iterator[Request]:
         body = bytearray()
-        for view, document in documents:
+        for view, document_id, fields in documents:
             index = f"{self._prefix}-{view.replace('_', '-')}"
             if index not in self._created:
                 yield partial(self._create, index)
-            action = {"index": {"_index": index, "_id": document.id}}
-            body += f"{json.dumps(action)}\n{json.dumps(document.fields)}\n".encode()
+            action = {"index": {"_index": index, "_id": document_id}}
+            body += f"{json.dumps(action)}\n{json.dumps(fields)}\n".encode()
             if len(body) >= _BULK_BYTES:
                 yield partial(self._bulk, bytes(body))
                 body.clear()

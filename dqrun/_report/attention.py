@@ -44,7 +44,6 @@ def _reason(batch: Row, has_blockers: bool) -> str | None:
         return "It was running when this report was written. If that run has died, resume it."
     if batch["state"] == "PUBLISHED":
         return "Its rows are published, but the steps after that have not finished."
-    can_only_be_abandoned = len(batch.get("commands", [])) == 1
-    if batch["state"] == "ERROR" or can_only_be_abandoned:
+    if batch["state"] == "ERROR" or batch["abandon_only"]:
         return batch["reason"] or f"The reason may quote the data. `dqrun show {batch['batch_id']}` gives it."
     return None if has_blockers else "Its failures are overridden: no rule blocks it any more."

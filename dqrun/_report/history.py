@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from dqrun._checking.outcomes import has_expired
+from dqrun._outcome import Batch
 from dqrun._report import limits
 
 Row = dict[str, Any]
@@ -37,14 +39,14 @@ class History:
         return sum(map(is_held, self.batches.values()))
 
     def add_batches(self, rows: Iterable[Row]) -> None:
-        """Tables take turns, so that a gate that fails each hour does not crowd out the others."""
-        turns: Counter[tuple[str, str, bool]] = Counter()
+        """Each table's latest comes first, so that a gate that fails each hour does not crowd out the others."""
+        seen: Counter[tuple[str, str, bool]] = Counter()
         ranked = []
         for row in sorted(rows, key=lambda row: (row["started_at"], row["batch_id"]), reverse=True):
             is_settled = not needs_attention(row)
             queue = (row["data_source"].lower(), row["table_name"], is_settled)
-            turns[queue] += 1
-            ranked.append(((is_settled, turns[queue]), row | {"results": []}))
+            seen[queue] += 1
+            ranked.append(((is_settled, seen[queue]), row | {"results": []}))
         self.batches = {row["batch_id"]: row for _, row in sorted(ranked, key=lambda pair: pair[0])}
 
     def add_results(self, rows: Iterable[Row]) -> None:
@@ -57,11 +59,14 @@ class History:
         self.rules = [dict(zip(_RULE_FIELDS, wording, strict=True)) for wording in positions]
 
     def add_overrides(self, rows: Iterable[Row]) -> None:
-        self.overrides = list(rows)
+        self.overrides = [row | {"has_expired": has_expired(row["at"], row["expires_at"])} for row in rows]
 
-    def add_commands(self, commands: dict[str, list[str]]) -> None:
-        for batch_id in commands.keys() & self.batches.keys():
-            self.batches[batch_id]["commands"] = commands[batch_id]
+    def add_next_steps(self, open_batches: list[Batch]) -> None:
+        steps = {batch.batch_id: batch._next_steps.by_heading for batch in open_batches}
+        for batch_id, batch in self.batches.items():
+            if needs_attention(batch):
+                if_closed = {"Put it right and run it again. To see more:": [f"dqrun show {batch_id}"]}
+                batch["next_steps"] = steps.get(batch_id) or if_closed
 
     def choose_detailed(self) -> list[str]:
         """The batches whose rows and statistics are worth reading."""

@@ -4,17 +4,24 @@ import base64
 import gzip
 import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from importlib.resources import files
+from pathlib import Path
 
 import jinja2
 
-from dqrun._outcome import WaitingFile
+from dqrun._clock import utc_now
+from dqrun._errors import DqrunError
+from dqrun._files.writing import atomic_file
+from dqrun._outcome import Reported, WaitingFile
 from dqrun._report import attention, limits
 from dqrun._report.history import History, Row, needs_attention
+from dqrun._report.queries import Reader
+from dqrun._stewarding.status import read_status
 from dqrun._version import __version__
+from dqrun._wording import failures, iso
+from dqrun._workspace import Workspace
 
 _SCRIPTS = ("elements.js", "wording.js", "charts.js", "overview.js", "source.js", "batch.js", "main.js")
 # Compression is uneven, so each try at fitting aims a little lower than the sizes suggest.
@@ -30,39 +37,47 @@ class Heading:
     with_values: bool
 
 
-@dataclass(frozen=True)
-class Page:
-    html: bytes
-    data_sources: int
-    batches: int
-    left_out: list[str]
+def write_report(workspace: Workspace, path: Path, data_source: str | None, days: int, values: bool) -> Reported:
+    heading = Heading(workspace.root.name, workspace.warehouse.session.target_name, utc_now(), days, values)
+    workspace.progress("Reading the history")
+    status = read_status(workspace, data_source, limit=0)
+    history = Reader(workspace, values).history(heading.written_at - timedelta(days=days), data_source)
+    of_feeds = {feed.data_source.lower() for feed in workspace.settings.feeds.values()}
+    if data_source and not history.batches and data_source.lower() not in of_feeds:
+        raise DqrunError(f'The data source "{data_source}" has no batches. `dqrun status` lists those that do.')
+    history.add_next_steps(status.batches)
 
-
-def render(history: History, waiting: Sequence[WaitingFile], heading: Heading) -> Page:
-    """To fit the size limit, older batches lose their details first, and only then their place in the history."""
+    workspace.progress("Writing the report")
+    # To fit the size limit, older batches lose their details first, and only then their place in the history.
     batch_count, detail_count = len(history.batches), len(history.details)
     while True:
-        page = _render(history, history.document(batch_count, detail_count), waiting, heading)
-        share = _MARGIN * limits.BYTES / len(page.html)
-        if len(page.html) <= limits.BYTES or not batch_count:
-            return page
+        document = history.document(batch_count, detail_count)
+        left_out = _left_out(history, document, batch_count, heading)
+        html = _render(history, document, status.waiting, heading, left_out)
+        if len(html) <= limits.BYTES or not batch_count:
+            break
+        share = _MARGIN * limits.BYTES / len(html)
         if detail_count > limits.CARDS:
             detail_count = max(int(detail_count * min(share, 0.7)), limits.CARDS)
         else:
             batch_count = int(batch_count * share)
+    with atomic_file(path) as file:
+        file.write(html)
+    return Reported(str(path), len(html), len(document["sources"]), batch_count, history.held, left_out)
 
 
-def _render(history: History, document: Row, waiting: Sequence[WaitingFile], heading: Heading) -> Page:
+def _render(
+    history: History, document: Row, waiting: list[WaitingFile], heading: Heading, left_out: list[str]
+) -> bytes:
     script = '"use strict";\n' + "\n".join(_asset(name) for name in _SCRIPTS)
     style = _asset("page.css")
     cards = attention.cards(history)
-    batch_count = sum(len(source["batches"]) for source in document["sources"])
-    left_out = _left_out(history, document, batch_count, heading)
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["count"] = "{:,}".format
     html = environment.from_string(_asset("page.html")).render(
         heading=heading,
         version=__version__,
+        failures=failures,
         is_empty=not history.batches,
         held=history.held,
         cards=cards,
@@ -77,7 +92,7 @@ def _render(history: History, document: Row, waiting: Sequence[WaitingFile], hea
         policy=f"default-src 'none'; img-src data:; script-src '{_digest(script)}'; style-src '{_digest(style)}'",
     )
     # A file's name need not be valid Unicode.
-    return Page(html.encode(errors="replace"), len(document["sources"]), batch_count, left_out)
+    return html.encode(errors="replace")
 
 
 def _left_out(history: History, document: Row, batch_count: int, heading: Heading) -> list[str]:
@@ -123,4 +138,4 @@ def _packed(document: Row) -> str:
 
 
 def _moment(value: date) -> str:
-    return value.isoformat(timespec="seconds") + "Z" if isinstance(value, datetime) else value.isoformat()
+    return iso(value) if isinstance(value, datetime) else value.isoformat()

@@ -2,8 +2,12 @@
 
 import re
 
+import pytest
 import yaml
+from report.ledgers import data_of
 from support.project import rule
+
+import dqrun
 
 FILE = "Invoice: Invoice_202001.dat"
 
@@ -40,9 +44,10 @@ def test_a_held_file_from_landing_to_publication(project, endpoints, mailbox):
         "",
         "Next:",
         f"  dqrun show {batch_id}",
+        "To accept the failure and go on:",
         f"  dqrun override {batch_id} --rule 3 --reason WHY",
         f"  dqrun resume {batch_id}",
-        "Or give it up:",
+        "To give the batch up:",
         f"  dqrun abandon {batch_id} --reason WHY",
     ]
     [mail] = mailbox.messages
@@ -84,6 +89,33 @@ def test_notify_sends_what_dbt_build_left_once(duckdb_project, hook):
     assert "The table is empty." in notices["test: vacant is published, with warnings"]
     assert project.dqrun("notify", "--json").json["destinations"][0]["sent"] == 0
     assert hook.take() == []
+
+
+def test_an_expired_override_is_said_to_have_expired_everywhere(duckdb_project, hook):
+    project, where = duckdb_project, {"project_dir": duckdb_project.path}
+    project.rules(rule("not_null", "id"), rule("not_null", "id", type="PASSIVE"))
+    project.write("models/bad.sql", "{{ dqrun.gate(data_source='test') }} select cast(null as integer) as id")
+    project.dbt("build", "--select", "+bad")
+    [held] = dqrun.status(**where).batches
+    project.dqrun("override", held.batch_id, "--rule", 1, "--rule", 2, "--reason", "agreed", "--days", 0.0000001)
+
+    shown = project.dqrun("show", held.batch_id).out
+    assert re.search(r"Rule 1 was overridden by .* at \S+Z, which expired at \S+Z: agreed", shown)
+    assert re.search(r"Rule 2 was overridden by .* at \S+Z: agreed", shown) and shown.count("expired") == 1
+    assert "To accept the failure and go on:" in shown and "until" not in shown
+
+    project.settings(notify=[hook.entry(events="override")])
+    sent = dqrun.DestinationResult("notify entry 1", sent=1, pending=0, error=None, is_off=False)
+    assert dqrun.notify(since="2020-01-01", **where) == dqrun.Notified([sent], [], 0)
+    [(_, text)] = hook.take()
+    assert "overrode rule 1, 2: agreed" in text and re.findall(r"override of rule (\d) expired", text) == ["1"]
+    with pytest.raises(dqrun.DqrunError, match="Give a day"):
+        dqrun.notify(since="yesterday", **where)
+
+    written = dqrun.report(output=project.path / "report.html", **where)
+    assert (written.batches, written.held) == (1, 1)
+    [source] = data_of((project.path / "report.html").read_text(encoding="utf-8"))["sources"]
+    assert [(each["rule_id"], each["has_expired"]) for each in source["overrides"]] == [(1, True), (2, False)]
 
 
 def test_what_every_run_meets_again_is_told_once_until_it_has_gone(people, hook):

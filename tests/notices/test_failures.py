@@ -84,7 +84,7 @@ def test_without_destinations_no_sending_code_is_loaded(people):
     project = people()
     project.rules(rule("not_null", "name"))
     project.write("landing/a.csv", "id,name\n1,a\n")
-    is_for_sending = "'apprise' in m or m.startswith('dqrun._notices.') and not m.endswith('.telling')"
+    is_for_sending = "'apprise' in m or m.startswith('dqrun._notices.') and not m.endswith('.commands')"
     script = f"import dqrun, sys; dqrun.run(); print([m for m in sys.modules if {is_for_sending}])"
     run = finish(project.start(program=("-c", script)))
     assert (run.status, run.out.splitlines()[-1]) == (0, "[]")

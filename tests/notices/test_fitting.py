@@ -10,7 +10,7 @@ from dqrun._notices.notice import Notice
 
 DISCORD = f"discord://{'1' * 18}/{'t' * 64}"
 TEAMS = "workflows://teams.invalid:443/workflow/signature"
-COMMANDS = "Next:\n  dqrun show k7m2x9q4tb\nOr give it up:\n  dqrun abandon k7m2x9q4tb --reason WHY"
+COMMANDS = "Next:\n  dqrun show k7m2x9q4tb\nTo give the batch up:\n  dqrun abandon k7m2x9q4tb --reason WHY"
 MENTIONS = ["@everyone", "@here", "@channel", "@all", "<@123>", "<@&123>", "<!channel>", "<at>x</at>", "<users/all>"]
 
 
@@ -24,7 +24,7 @@ def sent(hook, monkeypatch):
 
     def deliver(url, details, title="a.csv is held"):
         hook.accepted.clear()
-        Channel(url, 60).send(Notice("held", title, f"{details}\n\n{COMMANDS}"))
+        Channel(url, 60).send(Notice("held", title, details.splitlines(), COMMANDS.splitlines()))
         return [json.loads(body) for body in hook.accepted]
 
     monkeypatch.setattr(requests.adapters.HTTPAdapter, "send", to_loopback)

@@ -32,22 +32,17 @@ function batchView(report, batch) {
 function batchReason(batch) {
   if (batch.state === "ABANDONED") return el("p.reason", `Abandoned by ${batch.user_name}: ${batch.reason}`);
   const outcomes = batch.results.map((result) => result.outcome);
-  if (isHeld(batch) && outcomes.includes("O") && !outcomes.includes("B") && batch.commands?.length > 1) {
+  if (isHeld(batch) && outcomes.includes("O") && !outcomes.includes("B") && !batch.abandon_only) {
     return el("p.reason", "Its failures are overridden: no rule blocks it any more.");
   }
   return batch.reason && el("p.reason", batch.reason);
 }
 
 function nextSteps(batch, detail) {
-  const steps = (label, commands) => el("dl.card.steps", el("dt", label), commands.map((text) => el("dd", el("code", text))));
-  const onFront = [...document.querySelectorAll("#front [data-batch]")].find((each) => each.dataset.batch === batch.batch_id);
-  const copy = onFront?.cloneNode(true);
-  copy?.classList.add("card");
-  copy?.querySelectorAll("button").forEach((button) => button.remove());
-  return [
-    copy ?? (batch.commands && steps("What can be done next; the last command gives the batch up instead", batch.commands)),
-    !detail && steps("This batch’s rows, measured values and statistics were left out to keep the report small. To see its rules and rows", [`dqrun show ${batch.batch_id}`]),
-  ];
+  const steps = { ...batch.next_steps };
+  if (!detail) steps["This batch’s rows, measured values and statistics were left out to keep the report small. To see its rules and rows:"] = [`dqrun show ${batch.batch_id}`];
+  const items = Object.entries(steps).flatMap(([heading, commands]) => [el("dt", heading), ...commands.map((text) => el("dd", el("code", text)))]);
+  return items.length > 0 && el("dl.card.steps", items);
 }
 
 function batchRules(report, batch, detail) {

@@ -124,7 +124,7 @@ function overrideTable(report, overrides) {
   };
   const batchOf = ({ batch_id }) => (report.batches.has(batch_id) ? batchLink(report.batches.get(batch_id)) : batch_id);
   const columns = [
-    ["When", ({ at, expires_at }) => [moment(at), expires_at && el("div.quiet", `until ${moment(expires_at)}`)]],
+    ["When", ({ at, expires_at, has_expired }) => [moment(at), (has_expired || expires_at > at) && el("div.quiet", `${has_expired ? "expired" : "until"} ${moment(expires_at)}`)]],
     ["By", (override) => override.by],
     ["Rule", ruleOf],
     ["Batch", batchOf],
