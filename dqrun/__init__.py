@@ -20,6 +20,7 @@ from dqrun._outcome import (
     RuleResult,
     WaitingFile,
 )
+from dqrun._session import Session
 from dqrun._version import __version__
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "Reported",
     "RowCounts",
     "RuleResult",
+    "Session",
     "WaitingFile",
     "__version__",
     "abandon",

@@ -3,9 +3,12 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from dqrun._errors import DqrunError
+
+if TYPE_CHECKING:
+    from dqrun._session import Session
 
 # What is being done, and how far along it is from 0 to 1, where that is known.
 Progress = Callable[[str, float | None], None]
@@ -20,11 +23,19 @@ class Options(TypedDict, total=False):
     vars: Mapping[str, Any] | str | None
     verbose: bool
     on_progress: Progress | None
+    session: "Session | None"
+
+
+def with_defaults(options: Options) -> Options:
+    """What is not given is taken from the session, if there is one."""
+    session = options.get("session")
+    given = {name: value for name, value in options.items() if value is not None}
+    return cast(Options, {**session._defaults(), **given}) if session else options
 
 
 def aim(options: Options) -> dict[str, str]:
     """The flags that choose the project and its warehouse: as given or, as in dbt, from the environment."""
-    flags = {}
+    flags, options = {}, with_defaults(options)
     for name in ("project_dir", "profiles_dir", "profile", "target"):
         inherited = os.environ.get(f"DBT_ENGINE_{name.upper()}") or os.environ.get(f"DBT_{name.upper()}")
         if inherited and name.endswith("_dir"):

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import chdir, closing, contextmanager
+from contextlib import chdir, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ from dqrun._errors import DqrunError
 from dqrun._files.rule_seeds import seed_text
 from dqrun._ledger.ledger import Ledger
 from dqrun._ledger.macros import Macros
-from dqrun._options import Options, aim, profiles_folder, project_root
+from dqrun._options import Options, aim, profiles_folder, project_root, with_defaults
 from dqrun._shell import command_line
 from dqrun._warehouse.dbt_session import DbtSession
 from dqrun._warehouse.warehouse import Warehouse
@@ -48,16 +48,18 @@ class Workspace:
 def open_workspace(
     command: str, options: Options, connect: bool = True, settings: Settings | None = None
 ) -> Iterator[Workspace]:
-    """Works in the project's folder, because paths in profiles.yml and dqrun.yml are relative to it."""
+    """Without a session it works in the project's folder. Only relative paths in users' own SQL may count on that."""
     with _ONE_AT_A_TIME:
+        options = with_defaults(options)
         root = project_root(options)
         profiles = profiles_folder(options, root)
         flags = _flags_to_repeat(options, profiles)
         settings = settings or load_settings(root)
         if on_progress := options.get("on_progress"):
             on_progress("Loading the project", None)
-        with chdir(root), closing(_parse(root, profiles, options)) as session:
-            warehouse = Warehouse(session, settings, command)
+        folder = nullcontext() if options.get("session") else chdir(root)
+        with folder, closing(_parse(root, profiles, options)) as dbt:
+            warehouse = Warehouse(dbt, settings, command)
             if connect:
                 warehouse.connect()
             macros = Macros(warehouse, settings)
@@ -76,11 +78,15 @@ def _flags_to_repeat(options: Options, profiles: Path | None) -> dict[str, dict[
 
 
 def _parse(root: Path, profiles: Path | None, options: Options) -> DbtSession:
+    session = options.get("session")
     try:
-        return DbtSession(root, profiles, options)
+        dbt = DbtSession(root, profiles, options, session._parse if session else None)
     except DqrunError as error:
         # dbt does not say which file is in the wrong encoding; a seed saved by a spreadsheet is the usual one.
         if isinstance(error.__cause__, UnicodeDecodeError):
             for seed in root.glob("*/**/data_quality_rule*.csv"):
                 seed_text(seed)
         raise
+    if session:
+        session._parse = dbt.parse
+    return dbt

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from dqrun._errors import DqrunError, Location
+from dqrun._errors import DqrunError, FileError, Location
 from dqrun._files.rule_seeds import read_rule_seed
 from dqrun._ledger.records import Record
 from dqrun._workspace import Workspace
@@ -56,7 +56,11 @@ def seed_path(workspace: Workspace, node: Record) -> Path:
 
 def read_seed(workspace: Workspace, node: Record) -> Record:
     """Read from the file rather than by `dbt seed`: it takes what spreadsheets save, and knows each rule's line."""
-    shown = workspace.shown(seed_path(workspace, node))
-    seed = read_rule_seed(Path(shown), node["config"].get("delimiter"))
+    path = seed_path(workspace, node)
+    shown = workspace.shown(path)
+    try:
+        seed = read_rule_seed(path, node["config"].get("delimiter"))
+    except FileError as error:
+        raise FileError(Location.of(shown, error.at.line), error.problem) from None
     rows = [row | {"_at": Location.of(shown, line)} for row, line in zip(seed.rows, seed.lines, strict=True)]
     return {"columns": seed.columns, "rows": rows, "_at": Location.of(shown, seed.header_line)}

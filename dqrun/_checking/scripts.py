@@ -37,7 +37,7 @@ def run_scripts(workspace: Workspace, job: Job) -> None:
             workspace.macros.commit()
             warehouse.session.rollback()
             try:
-                _run(workspace.settings.scripts[question.script], rows, answers)
+                _run(workspace.settings.scripts[question.script], workspace.root, rows, answers)
                 failed = lines.filter(_read_failures(answers, len(lines)))
             except _ScriptFault as fault:
                 raise DqrunError(
@@ -63,11 +63,11 @@ def _write_rows(workspace: Workspace, question: ScriptQuestion, path: Path) -> p
     return pa.chunked_array(lines, pa.int64())
 
 
-def _run(script: Script, rows: Path, answers: Path) -> None:
+def _run(script: Script, folder: Path, rows: Path, answers: Path) -> None:
     with rows.open("rb") as stdin, answers.open("wb") as stdout, tempfile.TemporaryFile() as stderr:
         try:
             process = subprocess.Popen(
-                script.command, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+                script.command, cwd=folder, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
             )
         except OSError as error:
             raise _ScriptFault(f"cannot be started ({error.strerror}). Correct its command in dqrun.yml") from None

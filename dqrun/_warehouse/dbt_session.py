@@ -1,12 +1,14 @@
 """The runner's one way into dbt.
 
-The project is parsed once. Macros then run on one connection that stays open, not as a dbt invocation each, so that a
-lock, a bulk load and the macros' own statements share its session and transaction.
+One lasts for a command. The project is parsed once, or not at all when an earlier parse still holds. Macros then run on
+one connection that stays open, not as a dbt invocation each, so that a lock, a bulk load and the macros' own statements
+share its transaction.
 """
 
 import json
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,8 @@ from dqrun._errors import DqrunError
 from dqrun._options import Options
 from dqrun._version import __version__
 from dqrun._warehouse.collector import collector_paused
+from dqrun._warehouse.engine import engine_class
+from dqrun._warehouse.parse import Parse
 from dqrun._warehouse.quick_import import serializers_deferred
 
 with collector_paused(), serializers_deferred():
@@ -27,7 +31,8 @@ with collector_paused(), serializers_deferred():
 
 
 class DbtSession:
-    def __init__(self, root: Path, profiles: Path | None, options: Options) -> None:
+    def __init__(self, root: Path, profiles: Path | None, options: Options, earlier: Parse | None = None) -> None:
+        self.root = root
         variables = options.get("vars")
         given = {
             "--project-dir": root,
@@ -41,12 +46,12 @@ class DbtSession:
         }
         self._flags = [part for flag, value in given.items() if value for part in (flag, str(value))]
         self._flags += ["--no-write-json", "--no-send-anonymous-usage-stats"]
-        self._manifest: Any = None
+        self._is_elsewhere = bool(options.get("session"))
         self._connected = ExitStack()
         with ExitStack() as caches, collector_paused():
             caches.enter_context(caches_in(root / "target" / "dqrun" / "cache"))
-            self._manifest = self._invoke(["parse"])
-            self._require_matching_package()
+            self.parse = self._load(earlier)
+            self._anchor_paths()
             self._caches = caches.pop_all()
 
     @property
@@ -112,7 +117,15 @@ class DbtSession:
         self.disconnect()
         kinds = ["--resource-type", "seed", "--resource-type", "model", "--exclude-resource-type", "test"]
         # All is spelled out, or DBT_ENGINE_EMPTY and its kin, meant for the user's own build, would leave rules out.
-        self._invoke(["build", "--select", *selectors, *kinds, "--no-empty"])
+        arguments = ["build", "--select", *selectors, *kinds, "--no-empty"]
+        self.parse.is_spent = True  # dbt writes compiled SQL into it.
+
+        def on_event(event: Any) -> None:
+            # dbt reads the profile anew, and tells what it has found before it connects.
+            if event.info.name == "FoundStats":
+                self._anchor_paths()
+
+        self._invoke(arguments, self.parse.manifest, on_event)
 
     @staticmethod
     def message_of_macro(error: Exception) -> str | None:
@@ -120,9 +133,26 @@ class DbtSession:
         # dbt-spark raises a new error with the text of the old, which it leaves as the context.
         return next((each.msg for each in (error, error.__context__) if isinstance(each, CompilationError)), None)
 
-    def _invoke(self, arguments: list[str]) -> Any:
+    def _load(self, earlier: Parse | None) -> Parse:
+        if self._is_elsewhere and (load_dotenv := getattr(sys.modules[dbtRunner.__module__], "load_dotenv", None)):
+            load_dotenv(self.root / ".env")  # dbt 1.12 looks for it in the working folder.
+        if earlier and earlier.holds_for(self._flags):
+            # Given a manifest, dbt only sets up its globals, which are another project's or thread's by now.
+            self._invoke(["parse"], earlier.manifest)
+            return earlier
+        started_ns = time.time_ns()
+        manifest = self._invoke(["parse"], None)
+        self._require_matching_package()
+        return Parse(manifest, self._flags, self._adapter.config, started_ns)
+
+    def _anchor_paths(self) -> None:
+        if self._is_elsewhere:
+            adapter: Any = next(iter(FACTORY.adapters.values()))
+            engine_class(adapter.type()).anchor_paths(adapter.config.credentials, self.root)
+
+    def _invoke(self, arguments: list[str], manifest: Any, *listeners: Callable[[Any], None]) -> Any:
         with redirect_stdout(sys.stderr):
-            result = dbtRunner(self._manifest).invoke([*arguments, *self._flags])
+            result = dbtRunner(manifest, list(listeners)).invoke([*arguments, *self._flags])
         if isinstance(result.exception, KeyboardInterrupt):
             raise result.exception
         if result.exception:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dqrun._errors import DqrunError
@@ -21,6 +22,11 @@ class Engine(ABC):
         self.session = session
         self.settings = settings
         self.handle: Any = None
+
+    @staticmethod
+    @abstractmethod
+    def anchor_paths(credentials: Any, root: Path) -> None:
+        """Make the profile's relative paths mean what they do in the project's folder."""
 
     def connect(self) -> None:
         self.handle = self.session.connect()
@@ -56,8 +62,8 @@ class Engine(ABC):
         """Whether it is about a limit or a privilege, which no retry will get past. This is asked first."""
 
 
-def engine_for(session: "DbtSession", settings: "Settings") -> Engine:
-    module = f"dqrun._warehouse.engines.{session.adapter_type}"
+def engine_class(adapter_type: str) -> type[Engine]:
+    module = f"dqrun._warehouse.engines.{adapter_type}"
     if find_spec(module) is None:
-        raise DqrunError(f"dqrun does not support the {session.adapter_type} adapter. See docs/warehouses.md.")
-    return import_module(module).ENGINE(session, settings)
+        raise DqrunError(f"dqrun does not support the {adapter_type} adapter. See docs/warehouses.md.")
+    return import_module(module).ENGINE

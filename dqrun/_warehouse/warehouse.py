@@ -9,7 +9,7 @@ from uuid import uuid4
 from dqrun._config.settings import Settings
 from dqrun._errors import DqrunError, SqlError, Unavailable
 from dqrun._warehouse.dbt_session import DbtSession
-from dqrun._warehouse.engine import engine_for
+from dqrun._warehouse.engine import engine_class
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Warehouse:
     def __init__(self, session: DbtSession, settings: Settings, command: str) -> None:
         self.session = session
-        self._engine = engine_for(session, settings)
+        self._engine = engine_class(session.adapter_type)(session, settings)
         self._process = {"process_id": str(uuid4()), "process_name": f"dqrun {command}", "user_name": _login_name()}
 
     def connect(self) -> None:

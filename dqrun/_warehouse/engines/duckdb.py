@@ -4,7 +4,8 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
@@ -22,6 +23,21 @@ _PERMANENT = re.compile(
 
 
 class DuckDB(Engine):
+    @staticmethod
+    def anchor_paths(credentials: Any, root: Path) -> None:
+        credentials.path = _anchored(credentials.path, root)
+        credentials.external_root = _anchored(credentials.external_root, root)
+        credentials.module_paths = [str(root / path) for path in credentials.module_paths or []]
+        for attachment in credentials.attach or []:
+            options = {name.lower(): value for name, value in (attachment.options or {}).items()}
+            if str(attachment.type or options.get("type", "duckdb")).lower() in ("duckdb", "ducklake", "sqlite"):
+                attachment.path = _anchored(attachment.path, root)
+        credentials.settings = {"file_search_path": ".", **(credentials.settings or {})}
+        for settings in (credentials.settings, credentials.config_options or {}):
+            for name, value in settings.items():
+                if name.endswith(("_directory", "file_search_path")):
+                    settings[name] = ",".join(_anchored(path, root) for path in value.split(","))
+
     def connect(self) -> None:
         deadline = time.monotonic() + self.settings.lock_wait_seconds
         while True:
@@ -57,6 +73,12 @@ class DuckDB(Engine):
 
     def is_permanent(self, error: BaseException) -> bool:
         return isinstance(error, duckdb.Error) and bool(_PERMANENT.search(str(error)))
+
+
+def _anchored(path: str, root: Path) -> str:
+    """Only a local path changes: not :memory:, md:name, s3://bucket or ~/file."""
+    found = re.fullmatch(r"((?:ducklake:|duckdb:|sqlite:)*+)(?![a-z\d]*:|~)(.+)", path)
+    return f"{found[1]}{root / found[2]}" if found else path
 
 
 ENGINE = DuckDB

@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import psycopg2
@@ -22,6 +23,12 @@ _PERMANENT = ("54", "53400", "42501", "55000")
 
 
 class Postgres(Engine):
+    @staticmethod
+    def anchor_paths(credentials: Any, root: Path) -> None:
+        for name in ("sslcert", "sslkey", "sslrootcert"):
+            if (path := getattr(credentials, name)) and path != "system":
+                setattr(credentials, name, str(root / path))
+
     def connect(self) -> None:
         super().connect()
         if self.handle.autocommit:  # Whatever the profile says, a step's work and its record commit together.

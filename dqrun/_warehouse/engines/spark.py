@@ -1,12 +1,13 @@
 """Spark. Rows go in and out as Parquet in a folder that the cluster shares, so they never pass through its driver."""
 
 import logging
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 from uuid import uuid4
 
@@ -40,8 +41,14 @@ class _Exchange:
 
 
 class Spark(Engine):
+    @staticmethod
+    def anchor_paths(credentials: Any, root: Path) -> None:
+        """They are for Java to read, and `connect` starts that in the project's folder."""
+
     def connect(self) -> None:
         super().connect()
+        if self.session.credentials.method == "session" and Path.cwd() != self.session.root:
+            self._start_java()
         # PySpark would print each failed statement's Java stack as JSON, above the message meant for people.
         logging.getLogger("SQLQueryContextLogger").disabled = True
         try:
@@ -67,8 +74,9 @@ class Spark(Engine):
         except ImportError:
             raise DqrunError("Spark needs an extra. In a clone of dqrun: pip install '.[spark]'") from None
 
-        _LOCK_FOLDER.mkdir(parents=True, exist_ok=True)
-        file = FileLock(_LOCK_FOLDER / quote(f"{self.session.credentials.schema} {name}.lock", safe=" "))
+        folder = self.session.root / _LOCK_FOLDER
+        folder.mkdir(parents=True, exist_ok=True)
+        file = FileLock(folder / quote(f"{self.session.credentials.schema} {name}.lock", safe=" "))
         try:
             file.acquire(timeout=wait_seconds)
         except Timeout:
@@ -129,6 +137,16 @@ class Spark(Engine):
     def is_permanent(self, error: BaseException) -> bool:
         return bool(_PERMANENT.search(str(error)))
 
+    def _start_java(self) -> None:
+        """A local Spark keeps spark-warehouse and metastore_db in Java's working folder."""
+        from pyspark import SparkConf, SparkContext
+        from pyspark.java_gateway import launch_gateway
+
+        settings = self.session.credentials.server_side_parameters
+        if not (SparkContext._gateway or "spark.remote" in settings or "SPARK_REMOTE" in os.environ):
+            conf = SparkConf().setAll(list(settings.items()))
+            SparkContext._ensure_initialized(gateway=launch_gateway(conf, {"cwd": self.session.root}))
+
     @contextmanager
     def _exchange(self) -> Iterator[_Exchange]:
         import pyarrow.fs
@@ -142,7 +160,7 @@ class Spark(Engine):
                 raise Unavailable(f"exchange_folder in dqrun.yml cannot be used: {error}. Correct it.") from error
             exchange = _Exchange(files, path, folder)
         else:
-            path = Path(folder).resolve().as_posix()
+            path = (self.session.root / folder).resolve().as_posix()
             exchange = _Exchange(pyarrow.fs.LocalFileSystem(), path, f"file:{path}")
         exchange.files.create_dir(exchange.path)
         try:
