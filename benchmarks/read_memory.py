@@ -24,7 +24,7 @@ RECORDS = {
 
 def read_once(path: Path, rows: int, all_bad: bool) -> tuple[float, float]:
     """Peak megabytes and CPU seconds. Runs in a process of its own, since a process's peak never goes down."""
-    from dqrun._files import read_delivery
+    from dqrun._files.delivery import read_delivery
 
     started = time.process_time()
     delivery = read_delivery(path, FileLayout.model_validate({"columns": COLUMNS}), path.parent)

@@ -236,6 +236,33 @@ class RuleSet:
 class Review:
     """A note is worth a look, but is no fault."""
 
+    faults: list[Finding]
+    notes: list[Finding]
+
+
+@dataclass(frozen=True)
+class RuleListing:
     places: list[RuleSet]
     faults: list[Finding]
     notes: list[Finding]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """`rows` has the new rows of each rule table, and `columns` its columns. A relation has no `feed`."""
+
+    data_source: str
+    row_count: int
+    notes: list[str]
+    feed: dict[str, Any] | None
+    rows: dict[str, list[dict[str, str]]]
+    columns: dict[str, list[str]]
+    written: list[str] = field(default_factory=list)
+    next_commands: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Initialised:
+    project_dir: str
+    written: list[str]
+    next_commands: list[str]

@@ -1,4 +1,4 @@
-"""Adding a feed to dqrun.yml and rows to a seed, as text, so that what people wrote there stays as it is."""
+"""Adding to users' YAML files and seeds, as text: a round-trip YAML library would move comments and re-indent."""
 
 import csv
 import io
@@ -10,63 +10,52 @@ from typing import Any
 
 import yaml
 
-from dqrun._authoring.proposals import Cells
-from dqrun._config.loading import FILE_NAME
-from dqrun._errors import DqrunError
-from dqrun._files.rule_seeds import column_name, find_seed_header
+from dqrun._files.rule_seeds import column_name, find_seed_header, seed_records
 
 _BOM = "\ufeff"
 
 
-def feed_as_yaml(name: str, feed: dict[str, Any]) -> str:
-    return yaml.safe_dump({name: feed}, sort_keys=False, allow_unicode=True, width=1000)
+def as_yaml(entry: Any) -> str:
+    return yaml.safe_dump(entry, sort_keys=False, allow_unicode=True, width=1000)
 
 
-def rows_as_csv(columns: list[str], rows: Iterable[Cells], delimiter: str = ",", line_end: str = "\n") -> str:
+def rows_as_csv(columns: list[str], rows: Iterable[dict[str, str]], delimiter: str = ",", line_end: str = "\n") -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, lineterminator=line_end)
     writer.writerows([row.get(column, "") for column in columns] for row in rows)
     return text.getvalue()
 
 
-def with_feed(path: Path, name: str, feed: dict[str, Any]) -> str:
+def with_entry(path: Path, section: str, entry: dict[str, Any] | list[Any]) -> str | None:
+    """The file with `entry` last in a section's mapping, or first in its list. None if its layout forbids that."""
     mark, lines, line_end = _lines_of(path)
-    before = yaml.safe_load("".join(lines)) or {}
-    tree = yaml.compose("".join(lines), yaml.SafeLoader)
-    sections = tree.value if isinstance(tree, yaml.MappingNode) else []
-    position = next((position for position, (key, _) in enumerate(sections) if key.value == "feeds"), None)
-    indent, end = 2, len(lines)
-    if position is None:
-        lines.append("feeds:" + line_end)
-        end += 1
-    else:
-        key, feeds = sections[position]
-        if before["feeds"]:
-            indent = feeds.value[0][0].start_mark.column
-        else:
-            lines[key.start_mark.line] = re.sub(r": *(\{ *\}|null|~)", ":", lines[key.start_mark.line], count=1)
-        end = sections[position + 1][0].start_mark.line if position + 1 < len(sections) else end
+    try:
+        before = yaml.safe_load("".join(lines)) or {}
+        if section not in before:
+            lines.append(f"{section}:{line_end}")
+        tree: Any = yaml.compose("".join(lines), yaml.SafeLoader)
+        starts = {key.value: key.start_mark.line for key, _ in tree.value}
+        start = starts[section]
+        end = min((line for line in starts.values() if line > start), default=len(lines))
+        lines[start] = re.sub(r"^([^:]*:) *(\{ *\}|\[ *\]|null|~)", r"\1", lines[start])
+        indents = (re.match(r"( *)[^\s#]", line) for line in lines[start + 1 : end])
+        indent = next((found[1] for found in indents if found), "  ")
         # Blank lines and comments at the margin belong to what follows.
         while not lines[end - 1].strip() or lines[end - 1].startswith("#"):
             end -= 1
-    lines[end:end] = [" " * indent + line + line_end for line in feed_as_yaml(name, feed).splitlines()]
-    try:
-        after = yaml.safe_load("".join(lines))
-    except yaml.YAMLError:
-        after = None
-    if after != before | {"feeds": (before.get("feeds") or {}) | {name: feed}}:
-        raise DqrunError(
-            f"The feed cannot be added to {FILE_NAME} as that is laid out. Leave out --write, and paste it."
-        )
-    return mark + "".join(lines)
+        present: Any = before.get(section) or type(entry)()
+        at, whole = (start + 1, entry + present) if isinstance(entry, list) else (end, present | entry)
+        lines[at:at] = [indent + line + line_end for line in as_yaml(entry).splitlines()]
+        return mark + "".join(lines) if yaml.safe_load("".join(lines)) == before | {section: whole} else None
+    except (yaml.YAMLError, KeyError, TypeError, ValueError):
+        return None
 
 
-def with_rows(path: Path, declared_delimiter: str | None, rows: list[Cells]) -> str:
+def with_rows(path: Path, declared_delimiter: str | None, rows: list[dict[str, str]]) -> str:
     """In the seed's own delimiter, line ends and order of columns. Columns that it lacks are added on the right."""
     mark, lines, line_end = _lines_of(path)
-    start, delimiter = find_seed_header(lines, declared_delimiter)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    records = [(start + reader.line_num - 1, cells) for cells in reader if cells]
+    start, delimiter, _ = find_seed_header(lines, declared_delimiter)
+    records = [(last - 1, cells) for _, cells, last in seed_records(path, lines, start, delimiter) if cells]
     columns = [column_name(label) for label in records[0][1]]
     added = list(dict.fromkeys(name for row in rows for name in row if name not in columns))
     columns += added

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dqrun._config.layout import MAX_PRECISION, Column, Format
+from dqrun._files.dates import COMPACT_MOMENT, has_clock
 from dqrun._files.faults import excerpt
 from dqrun._files.numbers import plain_numbers
 from dqrun._files.records import matches
@@ -121,7 +122,7 @@ def _infer_column(name: str, values: pa.Array, settings: Format, date_format: st
 def _date_column(
     name: str, values: pa.Array, settings: Format, date_format: str | None, notes: list[str]
 ) -> Column | None:
-    has_time = matches(values, r".*\d:\d.*|\d{8}T?\d{6}Z?").true_count or re.search("%-?[HI]", date_format or "")
+    has_time = matches(values, rf".*\d:\d.*|{COMPACT_MOMENT}").true_count or has_clock(date_format)
     kind = "timestamp" if has_time else "date"
     for declared in dict.fromkeys([None, date_format]):
         if _reads(values, column := Column(type=kind, format=declared), settings):

@@ -37,12 +37,13 @@ def find_key(rows: pa.Table) -> str | None:
     return None
 
 
-def propose_rules(rows: pa.Table, row_count: int, key: str | None, files: str | None) -> Iterator[Cells]:
+def propose_rules(rows: pa.Table, row_count: int, files: str | None) -> Iterator[Cells]:
     """`files` is the feed's pattern; a relation has none."""
     if files:
         # Where every delivery has the same name, only its content can be new.
         compared = {} if "*" in files else {"check_value": "content"}
         yield {"rule_name": "File is new", "check_name": "new_file", "rule_process_step_code": "PRE_STAGE"} | compared
+    key = find_key(rows)
     half = str(max(1, row_count // 2))
     yield {"rule_name": "Enough rows", "check_name": "row_count", "min_value": half[0].ljust(len(half), "0")}
     for name, column in zip(rows.column_names, rows.columns, strict=True):

@@ -15,14 +15,14 @@ from dqrun._config.settings import Settings
 from dqrun._errors import DqrunError, FileError, Location
 from dqrun._ledger.records import Place, PreparedRule, Record
 from dqrun._options import Options, project_root
-from dqrun._outcome import Finding, Review, RuleDescription, RuleSet
+from dqrun._outcome import Finding, RuleDescription, RuleListing, RuleSet
 from dqrun._workspace import Workspace, open_workspace
 
 _SOURCE, _ID, _STEP = "data_quality_data_source_code", "data_quality_rule_id", "rule_process_step_code"
 _MOST_RULES_AT_ONCE = 1000
 
 
-def review_project(options: Options, connect: bool = False, with_sql: bool = False) -> Review:
+def review_project(options: Options, connect: bool = False, with_sql: bool = False) -> RuleListing:
     written = read_settings(project_root(options))
     faults = [Finding(FILE_NAME, line, None, message) for line, message in written.faults]
     try:
@@ -38,8 +38,8 @@ def review_project(options: Options, connect: bool = False, with_sql: bool = Fal
             reviewer.review_unassigned(tables[RULE_TABLES[1]])
     except DqrunError as error:
         note = finding(None, None, "The rules were not looked at. Put this right, then try again.")
-        return Review([], [*faults, _finding_of_error(error)], [note])
-    return Review(places, _in_order(faults + reviewer.faults), _in_order(reviewer.notes))
+        return RuleListing([], [*faults, _finding_of_error(error)], [note])
+    return RuleListing(places, _in_order(faults + reviewer.faults), _in_order(reviewer.notes))
 
 
 class _Reviewer:
@@ -49,7 +49,7 @@ class _Reviewer:
         self._macros, self._with_sql = workspace.macros, with_sql
         self._survey = workspace.macros.survey(tables)
         self._assigned = self._survey.assigned
-        feeds, scripts = ((written.document or {}).get(section, {}) for section in ("feeds", "scripts"))
+        feeds, scripts = ((written.document or {}).get(section) or {} for section in ("feeds", "scripts"))
         self._knows_feeds = written.document is not None and isinstance(feeds, dict) and isinstance(scripts, dict)
         if not self._knows_feeds:
             feeds, scripts = {}, [cells.get("check_value") for cells in self._assigned["cells"]]

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from dqrun._authoring.column_types import infer_columns
 from dqrun._config.layout import Column, FileLayout, Format
 from dqrun._errors import DqrunError
-from dqrun._files import read_delivery
+from dqrun._files.delivery import read_delivery
 from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, FileFault, excerpt
 from dqrun._files.header import USUAL_DELIMITERS, split_line
 from dqrun._files.lines import read_lines

@@ -1,6 +1,5 @@
 """`init`: a new project with the invoice example, or the missing pieces of an existing one."""
 
-import csv
 import json
 import os
 import re
@@ -11,7 +10,11 @@ from typing import Any
 
 import yaml
 
+from dqrun._authoring.additions import replace_files, with_entry
 from dqrun._errors import DqrunError
+from dqrun._files.rule_seeds import find_seed_header
+from dqrun._outcome import Initialised
+from dqrun._shell import command_line
 
 _VENDORED = "vendor/dqrun"
 _PACKAGE_PARTS = ("dbt_project.yml", "macros", "models", "seeds")
@@ -33,9 +36,7 @@ _NO_FEEDS = (
 @dataclass
 class Scaffold:
     root: Path
-    is_new: bool
     written: list[str] = field(default_factory=list)
-    needs_deps: bool = False
 
     def add(self, name: str | Path, content: str) -> None:
         """Never overwrites."""
@@ -46,11 +47,12 @@ class Scaffold:
             self.written.append(Path(name).as_posix())
 
 
-def initialise(root: Path) -> Scaffold:
-    scaffold = Scaffold(root, is_new=not (root / "dbt_project.yml").exists())
+def initialise(folder: str) -> Initialised:
+    root = Path(folder)
+    scaffold, is_new = Scaffold(root), not (root / "dbt_project.yml").exists()
     example = _bundled() / "examples" / "invoices"
     try:
-        if scaffold.is_new:
+        if is_new:
             for part in _EXAMPLE_PARTS:
                 for path in sorted((example / part).glob("*")) or [example / part]:
                     scaffold.add(path.relative_to(example), path.read_text(encoding="utf-8"))
@@ -60,13 +62,16 @@ def initialise(root: Path) -> Scaffold:
             raise DqrunError("This is the dqrun package itself. Name another folder: dqrun init DIR")
         _add_rule_seeds(scaffold, project, example)
         scaffold.add("dqrun.yml", _NO_FEEDS)
-        _add_package(scaffold, project)
+        needs_deps = _add_package(scaffold, project)
         # A saved parse would keep gates pointing at the package's stand-ins for the seeds.
         if any(name.endswith(".csv") for name in scaffold.written):
             (root / project.get("target-path", "target") / "partial_parse.msgpack").unlink(missing_ok=True)
     except OSError as error:
         raise DqrunError(f"Cannot set up {root}: {error}. Check the path and its permissions.") from error
-    return scaffold
+    steps = [command_line(["cd", folder])] if folder != "." else []
+    steps += ["dbt deps"] if needs_deps else []
+    first_gate = ["# write rules in the two seeds, and start a model with {{ dqrun.gate() }}", "dbt build"]
+    return Initialised(str(root.resolve()), scaffold.written, steps + (["dqrun run"] if is_new else first_gate))
 
 
 def _bundled() -> Path:
@@ -95,9 +100,9 @@ def _add_rule_seeds(scaffold: Scaffold, project: dict[str, Any], example: Path) 
         found = [path for folder in folders for path in folder.rglob(f"{name}.*") if path.suffix in _TABLE_SUFFIXES]
         path = found[0] if found else root / seed_folders[0] / f"{name}.csv"
         if not found:
-            scaffold.add(Path(seed_folders[0], path.name), _first_line(example / "seeds" / path.name) + "\n")
+            scaffold.add(Path(seed_folders[0], path.name), _lines(example / "seeds" / path.name)[0])
         if path.suffix == ".csv" and not re.search(rf"\bname: *['\"]?{name}\b|\b{name}:", configured):
-            entries.append(_seed_entry(seed, _first_line(path)))
+            entries.append(_seed_entry(seed, _lines(path)))
     if entries:
         # dbt reads any file name, and the usual one may hold the user's own settings.
         is_taken = (root / seed_folders[0] / _SEED_PROPERTIES).exists()
@@ -105,18 +110,17 @@ def _add_rule_seeds(scaffold: Scaffold, project: dict[str, Any], example: Path) 
         scaffold.add(Path(seed_folders[0], file_name), _SEED_HEADING + "".join(entries))
 
 
-def _first_line(path: Path) -> str:
-    return path.read_text("utf-8-sig", errors="replace").partition("\n")[0]
+def _lines(path: Path) -> list[str]:
+    return path.read_text("utf-8-sig", errors="replace").splitlines(keepends=True)
 
 
-def _seed_entry(seed: dict[str, Any], header: str) -> str:
+def _seed_entry(seed: dict[str, Any], text: list[str]) -> str:
     """The example's config, fitted to a seed's header: dbt matches names by case, and warns of those not there."""
     config = dict(seed["config"])
     text_types = config.pop("column_types")
-    delimiter = max(",;\t|", key=header.count)
+    _, delimiter, columns = find_seed_header(text)
     if delimiter != ",":
         config["delimiter"] = delimiter
-    columns = next(csv.reader([header], delimiter=delimiter), [])
     types = {name: text_types[name.lower()] for name in columns if name.lower() in text_types}
     lines = [f"  - name: {seed['name']}", "    config:"]
     lines += [f"      {name}: {json.dumps(value)}" for name, value in config.items()]
@@ -133,18 +137,20 @@ def _is_dqrun(package: Any, root: Path) -> bool:
     return any(re.search(r"dqrun(\.git)?/?$", str(value)) for value in package.values())
 
 
-def _add_package(scaffold: Scaffold, project: dict[str, Any]) -> None:
+def _add_package(scaffold: Scaffold, project: dict[str, Any]) -> bool:
+    """Returns whether `dbt deps` is still needed."""
     root = scaffold.root
     listing = root / ("dependencies.yml" if "packages" in _read_yaml(root / "dependencies.yml") else "packages.yml")
     packages = _read_yaml(listing).get("packages") or []
     installed = root / project.get("packages-install-path", "dbt_packages") / "dqrun"
     others = [package for package in packages if package != {"local": _VENDORED}]
-    scaffold.needs_deps = len(others) > sum(path != installed for path in installed.parent.glob("*"))
+    needs_deps = len(others) > sum(path != installed for path in installed.parent.glob("*"))
     if others == packages:
         if (packages and installed.exists()) or any(_is_dqrun(package, root) for package in packages):
-            scaffold.needs_deps = not installed.exists()
-            return
-        _list_package(listing, packages)
+            return not installed.exists()
+        if not (text := with_entry(listing, "packages", [{"local": _VENDORED}])):
+            raise DqrunError(f"Add `local: {_VENDORED}` to the packages in {listing}, then run `dqrun init` again.")
+        replace_files({listing: text})
         scaffold.written.append(listing.name)
 
     # Renewed each time, which is how the macros follow an upgrade of the runner.
@@ -162,14 +168,4 @@ def _add_package(scaffold: Scaffold, project: dict[str, Any]) -> None:
         installed.symlink_to(os.path.relpath(vendored, installed.parent), target_is_directory=True)
     except OSError:  # Windows allows links only to some users.
         shutil.copytree(vendored, installed)
-
-
-def _list_package(listing: Path, packages: list[Any]) -> None:
-    """Edits the text, so that the user's comments stay."""
-    text = listing.read_text(encoding="utf-8-sig") if listing.exists() else ""
-    item = re.search(r"(?m)^( *)- ", text[text.find("packages:") :])
-    entry = f"packages:\n{item[1] if item and packages else '  '}- local: {_VENDORED}"
-    edited, found = re.subn(r"(?m)^packages:( *\[ *\])?(?= *(#.*)?$)", entry, text)
-    if not found and packages:
-        raise DqrunError(f"Add `local: {_VENDORED}` to the packages in {listing}, then run `dqrun init` again.")
-    listing.write_text(edited if found else f"{text}\n{entry}\n".lstrip("\n"), encoding="utf-8")
+    return needs_deps

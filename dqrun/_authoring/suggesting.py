@@ -3,16 +3,15 @@
 import glob
 import re
 import unicodedata
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from dqrun._authoring.additions import replace_files, with_feed, with_rows
+from dqrun._authoring.additions import replace_files, with_entry, with_rows
 from dqrun._authoring.column_types import words_of
-from dqrun._authoring.proposals import Cells, find_key, propose_rules
+from dqrun._authoring.proposals import find_key, propose_rules
 from dqrun._authoring.sample import SAMPLE_ROWS, Sample, first_rows
 from dqrun._checking.rule_tables import RULE_TABLES, read_unsynced, rule_id_of, rule_node, seed_path
 from dqrun._config.feed import fill_file_name
@@ -20,7 +19,8 @@ from dqrun._config.layout import Column, FileLayout, Format
 from dqrun._config.loading import FILE_NAME
 from dqrun._errors import DqrunError
 from dqrun._files.values import read_values
-from dqrun._ledger.records import Survey
+from dqrun._ledger.records import Record, Survey
+from dqrun._outcome import Suggestion
 from dqrun._workspace import Workspace
 
 # A date or a serial number in a file's name.
@@ -28,29 +28,13 @@ _STAMP = re.compile(r"\d{3,}(?:[-_T.]?\d+)*")
 _LANDING = "landing"
 
 
-@dataclass
-class Suggestion:
-    """`rows` has the new rows of each rule table, and `columns` its columns. A relation has no `feed`."""
-
-    data_source: str
-    row_count: int
-    notes: list[str]
-    feed: dict[str, Any] | None = None
-    rows: dict[str, list[Cells]] = field(default_factory=dict)
-    columns: dict[str, list[str]] = field(default_factory=dict)
-    written: list[str] = field(default_factory=list)
-
-
 def suggest_feed(workspace: Workspace, path: Path, sample: Sample, name: str | None) -> Suggestion:
     assert sample.layout
     tables = {table: read_unsynced(workspace, table) for table in RULE_TABLES}
-    suggestion = Suggestion("", sample.row_count, list(sample.notes))
     survey = workspace.macros.survey(tables)
-    suggestion.data_source = _free_name(workspace, survey, tables, path, name, suggestion.notes)
-    key = find_key(sample.rows)
-    suggestion.feed = _feed(_file_pattern(workspace.root, path), key, sample.layout)
-    _add_rules(survey, suggestion, tables, sample, key, {})
-    return suggestion
+    name, notes = _free_name(workspace, survey, tables, path, name)
+    feed = _feed(_file_pattern(workspace.root, path), find_key(sample.rows), sample.layout)
+    return _suggestion(survey, tables, replace(sample, notes=sample.notes + notes), name, feed)
 
 
 def suggest_for_relation(workspace: Workspace, relation: str, name: str | None) -> Suggestion:
@@ -69,28 +53,28 @@ def suggest_for_relation(workspace: Workspace, relation: str, name: str | None) 
         text = first_rows(reader)
     rows = pa.table({column["name"]: _typed(text[column["name"]], column["kind"]) for column in columns})
 
-    suggestion = Suggestion(name or found["data_source"] or found["table"], found["row_count"], [])
-    is_declared = suggestion.data_source.lower() == (found["data_source"] or "").lower()
-    if not is_declared:
-        suggestion.notes.append(
-            f"No feed or gate runs these rules yet. Start a model with dqrun.gate('{suggestion.data_source}'), or use "
-            "`dqrun check` and list the data source in the var dq_checked_sources."
-        )
-    sample = Sample(rows, found["row_count"], [])
-    _add_rules(
-        survey, suggestion, tables, sample, find_key(rows), {"table_name": found["table"]} if is_declared else {}
+    source = name or found["data_source"] or found["table"]
+    if source.lower() == (found["data_source"] or "").lower():
+        return _suggestion(survey, tables, Sample(rows, found["row_count"], []), source, table_name=found["table"])
+    note = (
+        f"No feed or gate runs these rules yet. Start a model with dqrun.gate('{source}'), or use "
+        "`dqrun check` and list the data source in the var dq_checked_sources."
     )
-    return suggestion
+    return _suggestion(survey, tables, Sample(rows, found["row_count"], [note]), source)
 
 
-def write_suggestion(workspace: Workspace, suggestion: Suggestion) -> None:
+def write_suggestion(workspace: Workspace, suggestion: Suggestion) -> list[str]:
     texts = {}
     if suggestion.feed:
         for other in workspace.settings.feeds.values():
             if other.files == suggestion.feed["files"]:
                 raise DqrunError(f"The feed {other.name} already takes {other.files}, so nothing was written.")
         path = workspace.root / FILE_NAME
-        texts[path] = with_feed(path, suggestion.data_source, suggestion.feed)
+        if not (text := with_entry(path, "feeds", {suggestion.data_source: suggestion.feed})):
+            raise DqrunError(
+                f"The feed cannot be added to {FILE_NAME} as that is laid out. Leave out --write, and paste it."
+            )
+        texts[path] = text
     for table, rows in suggestion.rows.items():
         node = rule_node(workspace, table)
         if node["resource_type"] != "seed" or node["package_name"] != workspace.warehouse.session.project_name:
@@ -102,7 +86,7 @@ def write_suggestion(workspace: Workspace, suggestion: Suggestion) -> None:
             path = seed_path(workspace, node)
             texts[path] = with_rows(path, node["config"].get("delimiter"), rows)
     replace_files(texts)
-    suggestion.written = [workspace.shown(path) for path in texts]
+    return [workspace.shown(path) for path in texts]
 
 
 def _typed(text: pa.ChunkedArray, kind: str) -> pa.Array:
@@ -115,36 +99,39 @@ def _typed(text: pa.ChunkedArray, kind: str) -> pa.Array:
     return values.cast(pa.binary())
 
 
-def _add_rules(
-    survey: Survey, suggestion: Suggestion, tables: dict[str, Any], sample: Sample, key: str | None, shared: Cells
-) -> None:
-    if sample.row_count > len(sample.rows):
-        suggestion.notes.append(f"Only {len(sample.rows):,} of the {sample.row_count:,} rows were profiled.")
+def _suggestion(
+    survey: Survey, tables: Record, sample: Sample, source: str, feed: Record | None = None, **shared: str
+) -> Suggestion:
+    """`shared` are cells that every new rule gets."""
     if not survey.assigned["is_whole"]:
         raise DqrunError(survey.assigned["faults"][0]["message"])
     own_table = shared.get("table_name", "").lower()
     present = {
         ((cells["check_name"] or "").lower().replace(" ", "_"), (cells.get("data_name") or "").lower())
         for cells in survey.assigned["cells"]
-        if cells["data_quality_data_source_code"].lower() == suggestion.data_source.lower()
+        if cells["data_quality_data_source_code"].lower() == source.lower()
         and (not own_table or (cells.get("table_name") or own_table).lower() == own_table)
     }
     ids = count(max((rule_id_of(row) for table in tables.values() for row in table["rows"]), default=0) + 1)
     rules, assignments = [], []
-    for cells in propose_rules(sample.rows, sample.row_count, key, (suggestion.feed or {}).get("files")):
+    for cells in propose_rules(sample.rows, sample.row_count, feed["files"] if feed else None):
         if (cells["check_name"], cells.get("data_name", "").lower()) not in present:
             identity = {"data_quality_rule_id": str(next(ids))}
             step = {"rule_process_step_code": cells.pop("rule_process_step_code", "POST_STAGE")}
             rules.append(identity | {"rule_type_code": "PASSIVE"} | shared | cells)
-            assignments.append({"data_quality_data_source_code": suggestion.data_source} | identity | step)
-    for table, rows in zip(RULE_TABLES, (rules, assignments), strict=True):
-        suggestion.rows[table] = rows
-        suggestion.columns[table] = list(dict.fromkeys([*tables[table]["columns"], *(c for row in rows for c in row)]))
+            assignments.append({"data_quality_data_source_code": source} | identity | step)
+    rows = dict(zip(RULE_TABLES, (rules, assignments), strict=True))
+    columns = {table: list(dict.fromkeys(chain(tables[table]["columns"], *rows[table]))) for table in rows}
+    profiled = len(sample.rows)
+    notes = (
+        [f"Only {profiled:,} of the {sample.row_count:,} rows were profiled."] if profiled < sample.row_count else []
+    )
+    return Suggestion(source, sample.row_count, sample.notes + notes, feed, rows, columns)
 
 
 def _free_name(
-    workspace: Workspace, survey: Survey, tables: dict[str, Any], path: Path, given: str | None, notes: list[str]
-) -> str:
+    workspace: Workspace, survey: Survey, tables: Record, path: Path, given: str | None
+) -> tuple[str, list[str]]:
     """The name is the feed's, its table's and its data source's, so it must be free as each."""
     feeds = workspace.settings.feeds.values()
     taken = {name.lower() for feed in feeds for name in (feed.name, feed.table, feed.data_source)}
@@ -156,14 +143,13 @@ def _free_name(
             raise DqrunError(
                 f"The project already has a feed, model or data source named {given}. Pass another --name."
             )
-        return given
+        return given, []
     taken |= {(row.get("data_quality_data_source_code") or "").lower() for row in tables[RULE_TABLES[1]]["rows"]}
     stem = unicodedata.normalize("NFKD", fill_file_name("{stem}", path.name)).encode("ascii", "ignore").decode()
     wanted = words_of(_STAMP.sub(" ", stem)).replace(" ", "_").lstrip("0123456789_")[:48] or "feed"
     name = next(name for number in count(1) if (name := f"{wanted}_{number}" if number > 1 else wanted) not in taken)
-    if name != wanted:
-        notes.append(f"The name {wanted} is in use, so the feed is called {name}. --name chooses another.")
-    return name
+    note = f"The name {wanted} is in use, so the feed is called {name}. --name chooses another."
+    return name, [note] if name != wanted else []
 
 
 def _file_pattern(root: Path, path: Path) -> str:
@@ -172,12 +158,12 @@ def _file_pattern(root: Path, path: Path) -> str:
     return f"{glob.escape(folder)}/{_STAMP.sub('[0-9]*', glob.escape(path.name))}"
 
 
-def _feed(files: str, key: str | None, layout: FileLayout) -> dict[str, Any]:
+def _feed(files: str, key: str | None, layout: FileLayout) -> Record:
     columns = {
         name: {"type": column.type, "format": column.format} if column.format else column.type
         for name, column in layout.columns.items()
     }
-    feed: dict[str, Any] = {
+    feed: Record = {
         "files": files,
         "format": layout.format.model_dump(exclude_defaults=True),
         "key": key,

@@ -13,12 +13,12 @@ import pyarrow.csv
 
 from dqrun._config.settings import Script
 from dqrun._errors import DqrunError
-from dqrun._files import write_rows
+from dqrun._files.values import read_booleans
+from dqrun._files.writing import write_rows
 from dqrun._ledger.records import Job, ScriptQuestion
 from dqrun._workspace import Workspace
 
-_PASSES = ["pass", "p", "true", "1"]
-_FAILS = ["fail", "f", "false", "0"]
+_ANSWERS = {"pass": "fail", "p": "f", "true": "false", "1": "0"}
 
 
 class _ScriptFault(Exception):
@@ -101,8 +101,8 @@ def _read_failures(answers: Path, expected: int) -> pa.ChunkedArray:
             raise _ScriptFault(f"printed something other than lines of text. {remedy}") from None
     if len(words) != expected:
         raise _ScriptFault(f"gave {len(words):,} answers for {expected:,} rows. {remedy}")
-    words = pc.utf8_lower(pc.utf8_trim_whitespace(words))
-    unknown = pc.index(pc.is_in(words, pa.array(_PASSES + _FAILS)), False).as_py()
+    passes = read_booleans(words, _ANSWERS)
+    unknown = pc.index(passes.is_null(), True).as_py()
     if unknown >= 0:
-        raise _ScriptFault(f"gave {words[unknown].as_py()[:40]!r} as answer {unknown + 1}. {remedy}")
-    return pc.is_in(words, pa.array(_FAILS))
+        raise _ScriptFault(f"gave {words[unknown].as_py().strip().lower()[:40]!r} as answer {unknown + 1}. {remedy}")
+    return pc.invert(passes)

@@ -1,22 +1,14 @@
 """The commands that help with writing rules."""
 
-import re
 import textwrap
 from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import dqrun
 from dqrun._cli.common import Reply, command
-from dqrun._errors import DqrunError
 from dqrun._options import Options
-
-if TYPE_CHECKING:
-    from dqrun._authoring.suggesting import Suggestion
-    from dqrun._outcome import Review
-
-_FILE_NAME = re.compile(r"(?i)[/\\]|\.(csv|tsv|psv|txt|dat|gz|parquet|jsonl|ndjson|xlsx|xlsm)$")
 
 
 @command
@@ -31,10 +23,8 @@ def lint(connect: bool, options: Options) -> Reply:
     \b
     dqrun lint
     """
-    from dqrun._authoring.review import review_project
-
-    review = review_project(options, connect=connect)
-    return Reply(_findings(review), lambda: _show_findings(review), 2 if review.faults else 0)
+    review = dqrun.lint(connect=connect, **options)
+    return Reply(asdict(review), lambda: _show_findings(review), 2 if review.faults else 0)
 
 
 @command
@@ -46,30 +36,18 @@ def rules(source: str | None, with_sql: bool, options: Options) -> Reply:
     \b
     dqrun rules Invoice --sql
     """
-    from dqrun._authoring.review import review_project
-
-    review = review_project(options, with_sql=with_sql)
-    places = [
-        place
-        for place in asdict(review)["places"]
-        if not source or source.lower() in (place["data_source"].lower(), (place["name"] or "").lower())
-    ]
-    if source and not places and not review.faults:
-        known = ", ".join(dict.fromkeys(place["data_source"] for place in asdict(review)["places"])) or "none"
-        raise DqrunError(f"There is no data source, feed or gate {source!r}. The data sources are: {known}.")
-    if not with_sql:
-        for rule in (rule for place in places for rule in place["rules"]):
-            del rule["sql"]
+    review = dqrun.rules(source, sql=with_sql, **options)
+    document = asdict(review, dict_factory=lambda fields: {k: v for k, v in fields if with_sql or k != "sql"})
 
     def show() -> None:
         from dqrun._cli.terminal import print_error, say_lines
 
-        lines = [line for place in places for line in ("", *(_as_sql if with_sql else _in_words)(place))]
+        lines = [line for place in review.places for line in ("", *(_as_sql if with_sql else _in_words)(place))]
         say_lines(lines[1:] or ["There are no active rules."])
         if review.faults:
             print_error("\n".join([f"There {_counted(len(review.faults))}:", *map(str, review.faults)]))
 
-    return Reply({"places": places} | _findings(review), show, 2 if review.faults else 0)
+    return Reply(document, show, 2 if review.faults else 0)
 
 
 def _as_settings(context: click.Context, option: click.Parameter, text: str | None) -> dict[str, Any]:
@@ -100,34 +78,15 @@ def suggest(
     \b
     dqrun suggest landing/Customer_202401.csv --write
     """
-    from dqrun._authoring.sample import sample_file
-    from dqrun._authoring.suggesting import suggest_feed, suggest_for_relation, write_suggestion
-    from dqrun._workspace import open_workspace
-
-    path = Path(sample).absolute()
-    if not path.is_file() and (_FILE_NAME.search(sample) or settings or date_format):
-        raise DqrunError(f"There is no file {sample}. Check the path.")
-    profiled = sample_file(path, settings, date_format) if path.is_file() else None
-    with open_workspace("suggest", options, connect=False) as workspace:
-        if profiled:
-            suggestion = suggest_feed(workspace, path, profiled, name)
-        else:
-            suggestion = suggest_for_relation(workspace, sample, name)
-        if write:
-            write_suggestion(workspace, suggestion)
-        next_step = workspace.command("dqrun", "run" if profiled else "check", suggestion.data_source, sample)
-    return Reply(asdict(suggestion), lambda: _show_suggestion(suggestion, write, next_step))
-
-
-def _findings(review: "Review") -> dict[str, Any]:
-    return {"faults": [asdict(fault) for fault in review.faults], "notes": [asdict(note) for note in review.notes]}
+    suggestion = dqrun.suggest(sample, name=name, write=write, date_format=date_format, format=settings, **options)
+    return Reply(asdict(suggestion), lambda: _show_suggestion(suggestion, write))
 
 
 def _counted(faults: int) -> str:
     return "is 1 fault" if faults == 1 else f"are {faults:,} faults"
 
 
-def _show_findings(review: "Review") -> None:
+def _show_findings(review: dqrun.Review) -> None:
     from dqrun._cli.terminal import say
 
     for fault in review.faults:
@@ -141,43 +100,43 @@ def _show_findings(review: "Review") -> None:
         say("No faults.", "green")
 
 
-def _heading(place: dict[str, Any]) -> str:
-    where = f"{place['kind']} {place['name']}" if place["name"] else "no feed or gate"
-    return f"Data source {place['data_source']}, {where}"
+def _heading(place: dqrun.RuleSet) -> str:
+    where = f"{place.kind} {place.name}" if place.name else "no feed or gate"
+    return f"Data source {place.data_source}, {where}"
 
 
-def _sentences(rule: dict[str, Any]) -> list[str]:
-    title = f"{rule['rule_id']}. {rule['rule_name']} ({rule['rule_type']}, {rule['step']})"
-    return [title, f"{rule['says']}.", f"It {rule['consequence']}."] if rule["says"] else [title, "It has a fault."]
+def _sentences(rule: dqrun.RuleDescription) -> list[str]:
+    title = f"{rule.rule_id}. {rule.rule_name} ({rule.rule_type}, {rule.step})"
+    return [title, f"{rule.says}.", f"It {rule.consequence}."] if rule.says else [title, "It has a fault."]
 
 
-def _in_words(place: dict[str, Any]) -> list[str]:
+def _in_words(place: dqrun.RuleSet) -> list[str]:
     lines = [_heading(place)]
-    for title, *sentences in map(_sentences, place["rules"]):
+    for title, *sentences in map(_sentences, place.rules):
         lines += [f"  {title}", *(f"     {sentence}" for sentence in sentences)]
     return lines
 
 
-def _as_sql(place: dict[str, Any]) -> list[str]:
+def _as_sql(place: dqrun.RuleSet) -> list[str]:
     script = [f"-- {_heading(place)}"]
-    for rule in place["rules"]:
+    for rule in place.rules:
         lines = _sentences(rule)
-        if rule["says"] and not rule["sql"]:
+        if rule.says and not rule.sql:
             lines.append("It is judged on what reading the file found, before there is a table.")
-        elif rule["sql"] and "control." in rule["says"].lower():
+        elif rule.sql and "control." in str(rule.says).lower():
             lines.append("Each batch's control values are filled in when it runs.")
         script += ["", *(f"-- {line}" for line in lines)]
-        script += f"{rule['sql'].strip()};".split("\n") if rule["sql"] else []
+        script += f"{rule.sql.strip()};".split("\n") if rule.sql else []
     return script
 
 
-def _show_suggestion(suggestion: "Suggestion", is_written: bool, next_step: str) -> None:
-    from dqrun._authoring.additions import feed_as_yaml, rows_as_csv
+def _show_suggestion(suggestion: dqrun.Suggestion, is_written: bool) -> None:
+    from dqrun._authoring.additions import as_yaml, rows_as_csv
     from dqrun._cli.terminal import say, say_lines
 
     if suggestion.feed:
         say("# dqrun.yml", "bold")
-        feed = textwrap.indent(feed_as_yaml(suggestion.data_source, suggestion.feed), "  ")
+        feed = textwrap.indent(as_yaml({suggestion.data_source: suggestion.feed}), "  ")
         say_lines(["feeds:", *feed.split("\n")])
     for table, rows in suggestion.rows.items():
         columns = suggestion.columns[table]
@@ -190,7 +149,7 @@ def _show_suggestion(suggestion: "Suggestion", is_written: bool, next_step: str)
         say("Nothing was changed: --write adds this to the project.")
     elif suggestion.written:
         say(f"Added to {', '.join(suggestion.written)}. Make a rule GATING for it to hold a batch.")
-        say(f"Next: {next_step}")
+        say(f"Next: {suggestion.next_commands[0]}")
 
 
 COMMANDS = [lint, rules, suggest]

@@ -3,14 +3,12 @@
 import re
 from dataclasses import asdict
 from datetime import timedelta
-from pathlib import Path
 
 import click
 
 import dqrun
 from dqrun._cli.common import Reply, command, lines_reply
-from dqrun._options import Options, aim
-from dqrun._shell import command_line
+from dqrun._options import Options
 
 
 @command
@@ -23,19 +21,9 @@ def init(directory: str | None, options: Options) -> Reply:
     \b
     dqrun init invoices
     """
-    from dqrun._authoring.scaffold import initialise
-
-    folder = directory or aim(options).get("--project-dir", ".")
-    scaffold = initialise(Path(folder))
-    steps = [command_line(["cd", folder])] if folder != "." else []
-    steps += ["dbt deps"] if scaffold.needs_deps else []
-    if scaffold.is_new:
-        steps.append("dqrun run")
-    else:
-        steps += ["# write rules in the two seeds, and start a model with {{ dqrun.gate() }}", "dbt build"]
-    lines = [f"Wrote {name}" for name in scaffold.written] or ["Nothing was missing."]
-    lines += ["", "Next:", *(f"  {step}" for step in steps)]
-    return lines_reply({"project_dir": str(scaffold.root.resolve()), "written": scaffold.written}, *lines)
+    made = dqrun.init(directory, **options)
+    lines = [f"Wrote {name}" for name in made.written] or ["Nothing was missing."]
+    return lines_reply(asdict(made), *lines, "", "Next:", *(f"  {step}" for step in made.next_commands))
 
 
 @command

@@ -6,17 +6,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dqrun import _files
 from dqrun._checking.judging import judge_rows
 from dqrun._errors import DqrunError, SqlError, Unavailable
 from dqrun._feeds import archive
 from dqrun._feeds.landing import Arrival, as_text
 from dqrun._feeds.validated_file import write_validated_file
+from dqrun._files.source import file_hash
 from dqrun._ledger.records import BatchRecord, FileFacts, Plan
 from dqrun._workspace import Workspace
 
 if TYPE_CHECKING:
-    from dqrun._files import Delivery
+    from dqrun._files.delivery import Delivery
 
 
 class FeedBatch:
@@ -70,7 +70,7 @@ class FeedBatch:
                 f"Batch {self.batch.batch_id} needs its file {shown}, which is not here. "
                 "Go on from the machine that has it, or put it back there."
             )
-        if self.batch.file_hash and _files.file_hash(self.kept.data) != self.batch.file_hash:
+        if self.batch.file_hash and file_hash(self.kept.data) != self.batch.file_hash:
             return (
                 f"{shown} has changed since batch {self.batch.batch_id} was checked. Restore it, or "
                 "abandon the batch and deliver the corrected file anew."
@@ -105,6 +105,8 @@ class FeedBatch:
         return self.macros.note(self.batch, "claimed")
 
     def _read(self, batch: BatchRecord) -> "Delivery":
+        from dqrun._files.delivery import read_delivery
+
         # Not in the system's temporary folder, which may be memory, and where a killed run's spool would stay.
         spool = self._spool_of(batch)
         shutil.rmtree(spool, ignore_errors=True)
@@ -113,7 +115,7 @@ class FeedBatch:
         # Servers may end a session that idles in a transaction, and nothing is uncommitted here.
         self.workspace.warehouse.session.rollback()
         doing = f"Reading {self.kept.data.name}"
-        return _files.read_delivery(
+        return read_delivery(
             self.kept.data,
             self.plan.feed,
             spool,
@@ -124,9 +126,11 @@ class FeedBatch:
         return self.workspace.root / "target" / "dqrun" / "spool" / batch.batch_id
 
     def _judge_file(self) -> BatchRecord:
+        from dqrun._files.control import read_control_file
+
         if problem := self.file_problem():
             raise Unavailable(problem)
-        fields = _files.read_control_file(self.kept.control, self.plan.feed) if self.kept.control else []
+        fields = read_control_file(self.kept.control, self.plan.feed) if self.kept.control else []
         self._delivery = delivery = self._read(self.batch)
         if delivery.rejected:
             rejects = self.macros.table_to_load(self.batch, self.plan, "rejects")

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from dqrun import _files
 from dqrun._config.feed import fill_file_name
 from dqrun._errors import DqrunError
+from dqrun._files.source import file_hash
 from dqrun._ledger.records import BatchRecord, Plan
 from dqrun._workspace import Workspace
 
@@ -26,6 +26,7 @@ def write_validated_file(workspace: Workspace, batch: BatchRecord, plan: Plan) -
     import pyarrow as pa
 
     from dqrun._files.typed_rows import row_schema
+    from dqrun._files.writing import write_control_file, write_rows
 
     workspace.progress(f"Writing {workspace.shown(path)}")
     schema = pa.schema(
@@ -34,15 +35,15 @@ def write_validated_file(workspace: Workspace, batch: BatchRecord, plan: Plan) -
     select = workspace.macros.validated_rows(batch, plan)
     control.unlink(missing_ok=True)
     with workspace.warehouse.stream(select, schema) as rows:
-        count = _files.write_rows(rows, path, publish.delimiter)
+        count = write_rows(rows, path, publish.delimiter)
     fields = {
         "DataFileName": path.name,
         "DataFileCount": str(count),
-        "DataFileSha256": _files.file_hash(path),
+        "DataFileSha256": file_hash(path),
         "SourceFileName": batch.file_name or "",
         "BatchId": batch.batch_id,
     }
-    _files.write_control_file(control, fields, publish.delimiter)
+    write_control_file(control, fields, publish.delimiter)
 
 
 def collision_of(workspace: Workspace, batch: BatchRecord, plan: Plan) -> str | None:

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from dqrun._config.layout import FileLayout
 from dqrun._errors import DqrunError
+from dqrun._files.dates import COMPACT_MOMENT, has_clock
 from dqrun._files.faults import excerpt
-from dqrun._files.header import USUAL_DELIMITERS, split_line
+from dqrun._files.header import delimiters_from, split_line
 from dqrun._files.numbers import PLAIN_NUMBER, plain_numbers
 from dqrun._files.small_text import read_small_text
 from dqrun._files.values import read_values
@@ -45,8 +46,10 @@ def control_fields(values: dict[str, str], layout: FileLayout) -> list[ControlFi
             if column.kind == "timestamp":
                 # A bare date stays one, since as a bound on a timestamp it covers that whole day.
                 days = [day and day.removesuffix(" 00:00:00") for day in spelled]
-                has_time = [_has_time(text, column.format) for text in texts]
-                spelled = [full if timed else day for full, day, timed in zip(spelled, days, has_time, strict=True)]
+                timed = [
+                    has_clock(column.format) or re.fullmatch(f"(?s).*:.*|{COMPACT_MOMENT}", text) for text in texts
+                ]
+                spelled = [full if is_timed else day for full, day, is_timed in zip(spelled, days, timed, strict=True)]
             readings[name.lower()] = spelled
     return [
         ControlField(name, text, {key: reading for key, found in readings.items() if (reading := found[position])})
@@ -56,7 +59,7 @@ def control_fields(values: dict[str, str], layout: FileLayout) -> list[ControlFi
 
 def read_control_file(path: Path, layout: FileLayout) -> list[ControlField]:
     content = read_small_text(path, layout.format.encoding, "Set format.encoding to the encoding of the feed's files.")
-    delimiters = list(dict.fromkeys(filter(None, (layout.format.delimiter, *USUAL_DELIMITERS))))
+    delimiters = delimiters_from(layout.format.delimiter)
     lines = [
         line
         for line in io.StringIO(content, newline=None).read().split("\n")
@@ -119,10 +122,6 @@ def _header_and_row(lines: list[str], delimiters: list[str]) -> list[tuple[str, 
     if numeric := [name for name in names if re.fullmatch(r"[\d\s.,:/+-]+", name)]:
         raise ValueError(f"it has no header: {excerpt(numeric[0])} is a value, not a name")
     return [(name, cell) for name, cell in zip(names, row, strict=False) if name]
-
-
-def _has_time(text: str, declared_format: str | None) -> bool:
-    return ":" in text or bool(re.fullmatch(r"\d{8}T?\d{6}Z?", text) or re.search("%-?[HI]", declared_format or ""))
 
 
 def _canonical(number: str | None) -> str | None:

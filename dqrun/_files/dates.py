@@ -11,6 +11,7 @@ from dqrun._files.embedded import select_from
 from dqrun._files.records import literal, matches, null_where
 
 TIMESTAMP = pa.timestamp("us")
+COMPACT_MOMENT = r"\d{8}T?\d{6}Z?"
 
 # strptime alone would take 24 for the year 24, and words such as "epoch", so each format is also a pattern.
 _OFFSET = r"(?:Z|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)"
@@ -53,11 +54,14 @@ def read_timestamps(text: pa.Array, declared_format: str | None) -> pa.Array:
     spellings = pc.utf8_trim_whitespace(encoded.dictionary)
     moments = pa.nulls(len(spellings), TIMESTAMP)
     if declared_format:
-        has_time = re.search("%-?[HI]", declared_format)
-        moments = _parse(spellings, moments, [declared_format], [""] if has_time else _CLOCKS)
+        moments = _parse(spellings, moments, [declared_format], [""] if has_clock(declared_format) else _CLOCKS)
     if moments.null_count and _takes_year_first(declared_format):
         moments = _parse(_respelled(spellings, compact=not declared_format), moments, _UNAMBIGUOUS_DAYS, _TIMES)
     return _in_calendar(moments, datetime.min, datetime.max).take(encoded.indices)
+
+
+def has_clock(declared_format: str | None) -> bool:
+    return bool(re.search("%-?[HI]", declared_format or ""))
 
 
 def _takes_year_first(declared_format: str | None) -> bool:

@@ -85,7 +85,7 @@ def _without_trailer(rows: Iterator[SheetRow], trailer: Trailer) -> Iterator[She
 
 
 def _split(rows: list[SheetRow], header: Header, layout: FileLayout) -> Fields:
-    declared = {position: name for name, (position,) in header.positions.items()}
+    declared = header.names_by_position
     lines = pa.array([row.number for row in rows], pa.int64())
     fields = Fields(Records(lines, pa.array([",".join(row.cells) for row in rows], pa.string())))
     for position, name in declared.items():
@@ -97,7 +97,7 @@ def _split(rows: list[SheetRow], header: Header, layout: FileLayout) -> Fields:
 
 
 def _fields(row: SheetRow, header: Header, layout: FileLayout) -> list[str]:
-    declared = {position: name for name, (position,) in header.positions.items()}
+    declared = header.names_by_position
     return [(_cell(row, at, declared[at], layout) or "") if at in declared else "" for at in range(len(header.labels))]
 
 

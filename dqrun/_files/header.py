@@ -59,6 +59,10 @@ class Header:
     def likeness(self) -> tuple[bool, int]:
         return self.fits, len(self.positions)
 
+    @property
+    def names_by_position(self) -> dict[int, str]:
+        return {position: name for name, (position,) in self.positions.items()}
+
     def describe(self, where: str) -> str:
         """One finding that names every difference."""
         repeated = [
@@ -82,6 +86,11 @@ def describe_no_header(line: int, text: str, declared: Sequence[str]) -> str:
         f"No header found: line {line}, {excerpt(text)}, has none of the declared columns ({_listed(declared)}). "
         "If the file has no header, set format.header: false; otherwise check format.delimiter and columns."
     )
+
+
+def delimiters_from(preferred: str | None) -> list[str]:
+    """The order in which a small file's delimiters are tried."""
+    return list(dict.fromkeys(filter(None, (preferred, *USUAL_DELIMITERS))))
 
 
 def split_line(text: str, delimiter: str, quote: str | bool = '"') -> list[str]:

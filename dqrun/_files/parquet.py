@@ -43,12 +43,11 @@ def _batches(file: pyarrow.parquet.ParquetFile, source: Source, layout: FileLayo
             "Have the column flattened, or sent as JSON text.",
             unread_records=total,
         )
-    declared = {position: name for name, (position,) in header.positions.items()}
     batch_rows = max(1, min(BATCH_ROWS, total * BLOCK_BYTES // max(1, unpacked)))
     done = 0
     for batch in file.iter_batches(batch_rows, use_threads=False):
         batch.validate(full=True)
-        yield partial(_spelled, batch, done + 1, declared, layout)
+        yield partial(_spelled, batch, done + 1, header.names_by_position, layout)
         done += len(batch)
         source.report(source.size * done // max(total, done))
     if done != total:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dqrun._errors import FileError, Location
 from dqrun._files.faults import MAX_LINES_ABOVE_HEADER, excerpt
-from dqrun._files.header import USUAL_DELIMITERS, split_line
+from dqrun._files.header import delimiters_from, split_line
 from dqrun._files.small_text import read_small_text
 
 _ID_COLUMN = "data_quality_rule_id"
@@ -26,45 +26,40 @@ class RuleSeed:
     header_line: int
 
 
-class _BadLine(Exception):
-    def __init__(self, line: int, problem: str) -> None:
-        self.line, self.problem = line, problem
-
-
 def seed_text(path: Path) -> str:
     return read_small_text(path, "utf-8", 'Save the file as UTF-8 ("CSV UTF-8" in Excel).')
 
 
-def read_rule_seed(path: Path, delimiter: str | None = None) -> RuleSeed:
-    """Read a seed. `delimiter` is tried before the usual ones."""
-    text = seed_text(path)
-    try:
-        return _read(io.StringIO(text, newline="").readlines(), delimiter)
-    except _BadLine as error:
-        raise FileError(Location.of(path, error.line), error.problem) from None
+def read_rule_seed(path: Path, preferred_delimiter: str | None = None) -> RuleSeed:
+    lines = io.StringIO(seed_text(path), newline="").readlines()
+    start, delimiter, labels = find_seed_header(lines, preferred_delimiter)
 
+    def fault(line: int, problem: str) -> FileError:
+        return FileError(Location.of(path, line), problem)
 
-def _read(lines: list[str], preferred_delimiter: str | None) -> RuleSeed:
-    start, delimiter = find_seed_header(lines, preferred_delimiter)
-    records = _records(lines, start, delimiter)
+    if _ID_COLUMN not in map(column_name, labels):
+        raise fault(
+            1, f"there is no header with the column {_ID_COLUMN}. Add one, separated by commas, semicolons or tabs."
+        )
+    records = seed_records(path, lines, start, delimiter)
     names = [column_name(label) for label in next(records)[1]]
     columns = [name for name in names if name]
     if repeated := next((name for name in columns if columns.count(name) > 1), None):
         positions = " and ".join(str(position) for position, name in enumerate(names, 1) if name == repeated)
-        raise _BadLine(start + 1, f"the column {repeated} is repeated, at positions {positions}. Remove or rename one.")
+        raise fault(start + 1, f"the column {repeated} is repeated, at positions {positions}. Remove or rename one.")
     id_position = names.index(_ID_COLUMN)
     for number, line in enumerate(lines[:start], 1):
         if _looks_like_a_rule(line, delimiter, id_position):
-            raise _BadLine(number, f"this rule is above the header on line {start + 1}. Move the header to the top.")
+            raise fault(number, f"this rule is above the header on line {start + 1}. Move the header to the top.")
 
     rows, row_lines = [], []
     for first, cells, last in records:
         for number in range(first + 1, last + 1):
             if _looks_like_a_rule(lines[number - 1], delimiter, id_position, len(columns)):
-                raise _BadLine(first, f"a quote opened here swallows the rule on line {number}. {_QUOTE_REMEDY}")
+                raise fault(first, f"a quote opened here swallows the rule on line {number}. {_QUOTE_REMEDY}")
         for position, cell in enumerate(cells):
             if cell and not (position < len(names) and names[position]):
-                raise _BadLine(
+                raise fault(
                     first,
                     f"cell {position + 1}, {excerpt(cell)}, is under no column: the header has {len(columns)}. "
                     f"Put quotes around a cell that holds {delimiter!r}, or name the column.",
@@ -76,18 +71,19 @@ def _read(lines: list[str], preferred_delimiter: str | None) -> RuleSeed:
     return RuleSeed(columns, rows, row_lines, start + 1)
 
 
-def find_seed_header(lines: list[str], preferred_delimiter: str | None) -> tuple[int, str]:
-    delimiters = list(dict.fromkeys(filter(None, (preferred_delimiter, *USUAL_DELIMITERS))))
+def find_seed_header(lines: list[str], preferred_delimiter: str | None = None) -> tuple[int, str, list[str]]:
+    """The position, delimiter and labels of the line that names the id column, or else of the first line."""
+    delimiters = delimiters_from(preferred_delimiter)
     for position, line in enumerate(lines[: MAX_LINES_ABOVE_HEADER + 1]):
         for delimiter in delimiters:
-            if _ID_COLUMN in map(column_name, split_line(line.rstrip("\r\n"), delimiter)):
-                return position, delimiter
-    raise _BadLine(
-        1, f"there is no header with the column {_ID_COLUMN}. Add one, separated by commas, semicolons or tabs."
-    )
+            if _ID_COLUMN in map(column_name, labels := split_line(line.rstrip("\r\n"), delimiter)):
+                return position, delimiter, labels
+    first = "".join(lines[:1]).rstrip("\r\n")
+    delimiter = max(delimiters, key=first.count)
+    return 0, delimiter, split_line(first, delimiter)
 
 
-def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str], int]]:
+def seed_records(path: Path, lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str], int]]:
     """Each record's first line, stripped cells and last line."""
     # The strict parser finds stray quotes, but would also refuse a harmless space after a closing one.
     space_after_quote = re.compile(rf'(?<=") +(?={re.escape(delimiter)}|[\r\n]|$)')
@@ -107,7 +103,7 @@ def _records(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int
                 )
             else:
                 problem = "a quote opened here is not closed at the end of its cell"
-            raise _BadLine(first, f"{problem}. {_QUOTE_REMEDY}") from None
+            raise FileError(Location.of(path, first), f"{problem}. {_QUOTE_REMEDY}") from None
         yield first, [cell.strip().strip("\x1a") for cell in cells], start + reader.line_num
 
 

@@ -8,8 +8,7 @@ from dqrun._files.dates import TIMESTAMP, read_dates, read_timestamps
 from dqrun._files.numbers import PLAIN_NUMBER, plain_numbers, read_decimals, read_doubles, read_integers
 from dqrun._files.records import matches, may_contain, null_where
 
-_TRUE = ["true", "t", "yes", "y", "on", "1"]
-_FALSE = ["false", "f", "no", "n", "off", "0"]
+_BOOLEANS = {"true": "false", "t": "f", "yes": "no", "y": "n", "on": "off", "1": "0"}
 _ARROW_TYPES = {
     "text": pa.string(),
     "integer": pa.int64(),
@@ -35,6 +34,12 @@ def read_values(text: pa.Array, column: Column, settings: Format) -> tuple[pa.Ar
     filled = pc.not_equal(pc.utf8_trim_whitespace(text), "").fill_null(False)
     misfits = pc.and_(values.is_null(), filled)
     return values, misfits if misfits.true_count else None
+
+
+def read_booleans(text: pa.Array, words: dict[str, str]) -> pa.Array:
+    """`words` pairs each word for true with its opposite. Any other is NULL."""
+    found = pc.index_in(pc.ascii_lower(pc.utf8_trim_whitespace(text)), pa.array([*words, *words.values()]))
+    return pc.less(found, len(words))
 
 
 def explain_misfits(text: pa.Array, column: Column, settings: Format) -> pa.Array:
@@ -70,8 +75,7 @@ def _convert(text: pa.Array, column: Column, settings: Format) -> pa.Array:
         case "double":
             return read_doubles(text, settings)
         case "boolean":
-            found = pc.index_in(pc.ascii_lower(pc.utf8_trim_whitespace(text)), pa.array(_TRUE + _FALSE))
-            return pc.less(found, len(_TRUE))
+            return read_booleans(text, _BOOLEANS)
         case "date":
             return read_dates(text, column.format)
         case "timestamp":
@@ -80,7 +84,7 @@ def _convert(text: pa.Array, column: Column, settings: Format) -> pa.Array:
 
 def _noun(column: Column) -> str:
     if column.kind == "boolean":
-        return "a boolean (true or false, t or f, yes or no, y or n, on or off, 1 or 0)"
+        return f"a boolean ({', '.join(map(' or '.join, _BOOLEANS.items()))})"
     if column.format:
         return f"a real {column.kind} in the format {column.format}"
     nouns = {"integer": "an integer", "date": "a real date such as 2024-12-31"}

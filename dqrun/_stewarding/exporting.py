@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from dqrun._checking.judging import answer_script_rules, discard_work_tables
 from dqrun._errors import DqrunError
 from dqrun._feeds.feed_batch import FeedBatch
-from dqrun._files import write_rows
+from dqrun._files.writing import write_rows
 from dqrun._ledger.records import Marking
 from dqrun._workspace import Workspace
 

@@ -2,6 +2,8 @@
 
 from support.project import rule
 
+import dqrun
+
 RULES, EXECUTE = "seeds/data_quality_rule.csv", "seeds/data_quality_rule_execute.csv"
 FEED = {"data_source": "test", "columns": {"id": "integer", "day": "date"}}
 UNREACHABLE = {"type": "duckdb", "path": "no/such/folder/warehouse.duckdb"}
@@ -19,6 +21,7 @@ def test_the_example_is_clean_and_needs_no_connection(duckdb_project):
     project.write_yaml("profiles.yml", {"invoices": {"target": "dev", "outputs": {"dev": UNREACHABLE}}})
     result = project.dqrun("lint")
     assert (result.status, result.out) == (0, "No faults.\n")
+    assert dqrun.lint(project_dir=project.path) == dqrun.Review(faults=[], notes=[])
 
 
 def test_every_fault_at_once(duckdb_project):
@@ -97,6 +100,18 @@ def test_a_broken_file_does_not_hide_the_faults_of_the_others(duckdb_project):
     result = project.dqrun("lint")
     assert result.status == 2
     assert all(words in result.out for words in ("not valid YAML", "line 2: the byte 0xe8", "were not looked at"))
+
+
+def test_rules_that_nothing_lists_are_tried_at_the_step_of_their_check(duckdb_project):
+    project = duckdb_project
+    project.rules(rule("not_null", "id"))
+    project.settings(feeds={"test": FEED})
+    unlisted = "2,new,,PASSIVE,,,,,,,new_file,,,,,,\n3,named,,PASSIVE,,,,,,,file_name,(,,,,,\n"
+    project.write(RULES, (project.path / RULES).read_text() + unlisted)
+    review = dqrun.lint(project_dir=project.path)
+    assert [(each.file, each.line, each.rule_id) for each in review.faults] == [(RULES, 4, 3)]
+    assert "check_value" in review.faults[0].message
+    assert [each.rule_id for each in review.notes] == [2, 3]
 
 
 def test_connected_it_tries_the_sql_and_writes_nothing(project):

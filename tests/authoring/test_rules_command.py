@@ -2,6 +2,8 @@
 
 from support.project import REPOSITORY, rule
 
+import dqrun
+
 ARGUMENTS = {
     "between": {"min": 1},
     "strictly_between": {"max": 9},
@@ -37,6 +39,8 @@ def test_the_example_in_words(duckdb_project):
         "     StoreID must not be NULL.",
         "     It only records, and is marked as failed when fewer than 90% pass.",
     ]
+    (place,) = dqrun.rules("invoice", project_dir=duckdb_project.path).places
+    assert (place.kind, place.rules[4].says, place.rules[4].sql) == ("feed", "StoreID must not be NULL", None)
 
 
 def test_every_check_is_described_without_a_table(duckdb_project):

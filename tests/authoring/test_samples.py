@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 import yaml
 
-from dqrun._authoring.additions import with_feed, with_rows
+from dqrun._authoring.additions import with_entry, with_rows
 from dqrun._authoring.sample import sample_file
 from dqrun._errors import DqrunError
 
@@ -108,6 +108,7 @@ def test_a_sample_that_cannot_be_used(sample, content, settings, message):
     [
         "",
         "# ours",
+        "feeds:  # ours: null\n",
         "feeds: {}  # ours\n",
         "feeds:\n# ours\narchive: x",
         "feeds:\r\n    old:\r\n        key: a # ours\r\n",
@@ -115,15 +116,14 @@ def test_a_sample_that_cannot_be_used(sample, content, settings, message):
 )
 def test_a_feed_is_added_to_any_settings(tmp_path, text):
     (tmp_path / "dqrun.yml").write_bytes(text.encode())
-    added = with_feed(tmp_path / "dqrun.yml", "new", {"columns": {"no": "text"}})
+    added = with_entry(tmp_path / "dqrun.yml", "feeds", {"new": {"columns": {"no": "text"}}})
     assert yaml.safe_load(added)["feeds"]["new"] == {"columns": {"no": "text"}}
     assert added.count("# ours") == text.count("# ours")
 
 
 def test_settings_on_one_line_are_not_rewritten(tmp_path):
     (tmp_path / "dqrun.yml").write_text("feeds: {old: {key: a}}\n")
-    with pytest.raises(DqrunError, match="paste it"):
-        with_feed(tmp_path / "dqrun.yml", "new", {"key": "b"})
+    assert with_entry(tmp_path / "dqrun.yml", "feeds", {"new": {"key": "b"}}) is None
 
 
 def test_rows_are_added_in_the_manner_of_the_seed(tmp_path):

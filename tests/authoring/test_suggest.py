@@ -3,6 +3,8 @@
 import pytest
 from support.project import SHARED_DATA, rule
 
+import dqrun
+
 CHINOOK = SHARED_DATA / "chinook"
 ORDERS = "OrderId;Zip;Day;Amount;Status;Email;=Note\n" + "".join(
     f"{n};{10000 + n};{n % 28 + 1:02}.03.2024;{n},50;{'open' if n % 2 else 'a|b'};c{n}@example.com;x\n"
@@ -64,6 +66,11 @@ def test_it_only_prints_by_default_and_never_adds_a_feed_twice(duckdb_project):
     assert (refused.status, "orders already takes landing/orders.csv" in refused.err) == (2, True)
     assert "There is no file odrers.csv" in project.dqrun("suggest", "odrers.csv").err
     assert [path.read_bytes() for path in files] == before
+
+    project.write("dqrun.yml", "feeds: {old: {columns: {a: text}}}\n")
+    with pytest.raises(dqrun.DqrunError, match="paste it"):
+        dqrun.suggest(project.path / "orders.csv", write=True, project_dir=project.path)
+    assert [path.read_bytes() for path in files[1:]] == before[1:]
 
 
 def test_rules_for_a_relation(project):

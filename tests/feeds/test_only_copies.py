@@ -8,7 +8,7 @@ from feeds.orders import RULES, accept, deliver, full_disk, landing, published, 
 from support.project import rule
 
 from dqrun._config.feed import Feed
-from dqrun._files import read_delivery
+from dqrun._files.delivery import read_delivery
 
 LAYOUT = {"data_source": "orders", "table": "orders", "columns": {"id": "integer", "amount": "integer"}, "key": "id"}
 HELD = "HELD_POST_STAGE"

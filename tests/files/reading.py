@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dqrun._config.layout import FileLayout
-from dqrun._files import read_delivery
+from dqrun._files.delivery import read_delivery
 
 ABC = {"a": "integer", "b": "text", "c": "date"}
 

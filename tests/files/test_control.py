@@ -2,7 +2,8 @@ import pytest
 
 from dqrun._config.layout import FileLayout
 from dqrun._errors import DqrunError
-from dqrun._files import patterns, read_control_file, source
+from dqrun._files import patterns, source
+from dqrun._files.control import read_control_file
 
 TRAILER = {"trailer": [r"Records: (?P<Rows>\d+)", "-+", r'Sum "due, net: (?P<Sum>[\d.]+)(?P<Unit> EUR)?']}
 BODY = "a,b,c\n1,x,\n2,y,\n"

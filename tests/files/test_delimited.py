@@ -7,7 +7,7 @@ import pytest
 
 from dqrun._config.layout import FileLayout
 from dqrun._errors import DqrunError
-from dqrun._files import read_delivery
+from dqrun._files.delivery import read_delivery
 
 DAY = date(2024, 1, 2)
 ROWS = [(1, "x", DAY), (2, "y z", None)]
@@ -122,7 +122,7 @@ def test_a_missing_file_is_an_error(tmp_path):
 
 def test_settings_seeds_and_hashes_need_no_heavy_import():
     script = (
-        "import sys, dqrun._config.layout, dqrun._files.rule_seeds; from dqrun._files import file_hash; "
+        "import sys, dqrun._config.layout, dqrun._files.rule_seeds; from dqrun._files.source import file_hash; "
         "print({'pyarrow', 'duckdb'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

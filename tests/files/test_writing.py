@@ -7,7 +7,8 @@ from files.reading import read_path
 
 from dqrun._config.layout import FileLayout
 from dqrun._errors import DqrunError
-from dqrun._files import read_control_file, write_control_file, write_rows
+from dqrun._files.control import read_control_file
+from dqrun._files.writing import write_control_file, write_rows
 
 COLUMNS = {
     "t": "text",

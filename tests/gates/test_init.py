@@ -6,7 +6,7 @@ import pytest
 import yaml
 from gates.gating import gate
 
-from dqrun._authoring.scaffold import initialise
+import dqrun
 
 VENDORED = {"local": "vendor/dqrun"}
 
@@ -22,7 +22,7 @@ def root(tmp_path):
 
 
 def test_it_adds_empty_rule_seeds_and_the_package_and_nothing_the_second_time(root):
-    assert initialise(root).written == [
+    assert dqrun.init(root).written == [
         "data/data_quality_rule.csv",
         "data/data_quality_rule_execute.csv",
         "data/data_quality_rules.yml",
@@ -33,7 +33,7 @@ def test_it_adds_empty_rule_seeds_and_the_package_and_nothing_the_second_time(ro
     assert len((root / "data" / "data_quality_rule.csv").read_text().splitlines()) == 1
     assert (root / "dbt_packages" / "dqrun" / "macros" / "gate" / "gate.sql").is_file()
     before = files(root)
-    assert initialise(root).written == ["vendor/dqrun/"]
+    assert dqrun.init(root).written == ["vendor/dqrun/"]
     assert files(root) == before
 
 
@@ -42,20 +42,32 @@ def test_it_adds_empty_rule_seeds_and_the_package_and_nothing_the_second_time(ro
     [
         ("packages.yml", "# ours\npackages:\n    - package: a/b  # pinned\n", [{"package": "a/b"}]),
         ("packages.yml", "packages: []  # ours\n", []),
+        ("packages.yml", "# ours", []),
         ("dependencies.yml", "projects:\n  - name: ours\npackages:\n- local: ../b\n", [{"local": "../b"}]),
     ],
 )
 def test_other_packages_and_comments_stay(root, name, text, others):
     (root / name).write_text(text)
-    assert initialise(root).needs_deps == bool(others)
+    assert ("dbt deps" in dqrun.init(root).next_commands) == bool(others)
     assert yaml.safe_load((root / name).read_text())["packages"] == [VENDORED, *others]
     assert "ours" in (root / name).read_text()
+
+
+def test_the_line_ends_stay_and_a_list_on_one_line_is_not_rewritten(root):
+    listing = root / "packages.yml"
+    listing.write_bytes(b"packages: [{package: a/b}]\r\n")
+    with pytest.raises(dqrun.DqrunError, match="Add `local: vendor/dqrun`"):
+        dqrun.init(root)
+    assert listing.read_bytes() == b"packages: [{package: a/b}]\r\n"
+    listing.write_bytes(b"packages:\r\n- package: a/b\r\n")
+    dqrun.init(root)
+    assert listing.read_bytes() == b"packages:\r\n- local: vendor/dqrun\r\n- package: a/b\r\n"
 
 
 def test_a_package_from_git_is_left_alone(root):
     text = "packages:\n  - git: https://example.com/dqrun.git\n"
     (root / "packages.yml").write_text(text)
-    assert initialise(root).needs_deps
+    assert "dbt deps" in dqrun.init(root).next_commands
     assert (root / "packages.yml").read_text() == text
     assert not (root / "vendor").exists()
 
