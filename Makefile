@@ -13,7 +13,7 @@ demo: .venv/.dev
 	PATH="$(BIN):$$PATH" bash examples/demo.sh demo
 
 test: .venv/.dev
-	$(PYTEST) --numprocesses 2 --dist loadscope -m 'not slow'
+	$(PYTEST) --numprocesses 2 --dist worksteal -m 'not slow'
 
 test-slow: .venv/.dev
 	$(PYTEST) --numprocesses 2 --dist worksteal -m slow
@@ -42,17 +42,17 @@ lint: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# Releases of dbt after 1.12.0 download a binary while installing, which fails behind a firewall.
 .venv/.dev: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev]' 'dbt-core<1.12'
 	touch $@
 
 .venv/.spark: .venv/.dev
 	$(INSTALL) '.[dev,spark]'
 	touch $@
 
-# Later releases of 1.12 download a binary while installing, which fails behind a firewall.
 .venv/dbt-1.12/.done: .venv/.dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(@D)/bin/python --editable '.[dev]' \

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,8 +7,23 @@ from support.project import Project
 from support.spark import SparkOverThrift, SparkWarehouse, start_spark, thrift_server
 from support.warehouses import DuckDBWarehouse, PostgresServer, PostgresWarehouse
 
+from dqrun._warehouse import patches
+
 os.environ["DO_NOT_TRACK"] = "1"
 pytest_plugins = ["support.suites"]
+
+
+@pytest.fixture(scope="session")
+def quick_reparsing():
+    """After any change to a project, dbt has Jinja read every macro again. Here each is read once.
+
+    The runner's other patches stay out of `project.dbt`, so that gates are tested on dbt as users have it.
+    """
+    # A parse makes millions of objects, and each search for garbage goes through those of dbt itself.
+    gc.set_threshold(100_000)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dbt_common.clients.jinja.MacroFuzzEnvironment.parse", staticmethod(patches.syntax_tree))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -31,7 +47,7 @@ def spark_over_thrift(spark_session, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared_project(request, tmp_path_factory):
+def shared_project(request, tmp_path_factory, quick_reparsing):
     """shared_project(engine) gives that engine's project, emptied. Another `name` gives another project."""
     projects, program = {}, request.config.getoption("dbt")
 

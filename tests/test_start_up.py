@@ -1,28 +1,33 @@
-"""The shortcuts for a quick start rest on private names of dbt and mashumaro, and must do without them."""
+"""The patches for a quick start apply only where they were tested, and leave nothing behind."""
 
 import mashumaro.mixins.dict
-from dbt_common.behavior_flags import BehaviorFlagRendered
-from dbt_common.clients.jinja import TemplateCache
-from mashumaro.core.meta.code.builder import CodeBuilder
+import pytest
+from dbt_common.clients.jinja import BaseMacroGenerator, MacroFuzzEnvironment, TemplateCache
+from dbt_common.dataclass_schema import dbtClassMixin
 
-from dqrun._warehouse.dbt_caches import caches_in
-from dqrun._warehouse.quick_import import serializers_deferred
+from dqrun._warehouse import patches
 
-
-def test_a_name_that_dbt_lacks_costs_only_its_own_shortcut(monkeypatch, tmp_path):
-    monkeypatch.delattr(TemplateCache, "get_node_template")
-    original = BehaviorFlagRendered._default_source
-
-    with caches_in(tmp_path):
-        assert not hasattr(TemplateCache, "get_node_template")
-        assert BehaviorFlagRendered._default_source is not original
-
-    assert BehaviorFlagRendered._default_source is original
+OWNERS = (mashumaro.mixins.dict, BaseMacroGenerator, MacroFuzzEnvironment, TemplateCache, dbtClassMixin)
+SERIALIZERS = {"compile_mixin_packer", "compile_mixin_unpacker"}
+CACHES = {"get_node_template", "get_macro", "parse", "json_schema"}
 
 
-def test_mashumaro_is_left_alone_when_it_lacks_a_name(monkeypatch):
-    monkeypatch.delattr(CodeBuilder, "get_pack_method_name")
-    original = mashumaro.mixins.dict.compile_mixin_packer
+@pytest.mark.parametrize(
+    ("newer", "switch", "expected"),
+    [(None, "", SERIALIZERS | CACHES), (None, "1", set()), ("dbt-common", "", SERIALIZERS), ("mashumaro", "", set())],
+)
+def test_what_is_patched(monkeypatch, tmp_path, newer, switch, expected):
+    """The versions are emulated."""
+    versions = {name: tested[0] + "2" for name, tested in patches.TESTED.items()}
+    monkeypatch.setattr(patches.metadata, "version", lambda name: "1.390.0" if name == newer else versions[name])
+    monkeypatch.setattr(patches, "_is_tested", patches._is_tested.__wrapped__)
+    monkeypatch.setenv("DQRUN_NO_PATCHES", switch)
+    before = [dict(vars(owner)) for owner in OWNERS]
 
-    with serializers_deferred():
-        assert mashumaro.mixins.dict.compile_mixin_packer is original
+    def changed():
+        pairs = zip(before, map(vars, OWNERS), strict=True)
+        return {name for old, new in pairs for name in {*old, *new} if old.get(name) is not new.get(name)}
+
+    with patches.serializers_deferred(), patches.caches_in(tmp_path):
+        assert changed() == expected
+    assert changed() == set()

@@ -54,7 +54,7 @@ def _mark(mark: Path, subjects: list[str], failure: str | None, delivered: bool)
 
 
 def _marks(root: Path, options: Options) -> Path:
-    return root / "target" / "dqrun" / "outage" / _digest(options.get("target") or "")
+    return root / "target" / "dqrun" / "outage" / _digest(aim(options).get("--target", ""))
 
 
 def _digest(name: str) -> str:

@@ -19,15 +19,13 @@ from dqrun._version import __version__
 from dqrun._warehouse.collector import collector_paused
 from dqrun._warehouse.engine import engine_class
 from dqrun._warehouse.parse import Parse
-from dqrun._warehouse.quick_import import serializers_deferred
+from dqrun._warehouse.patches import caches_in, serializers_deferred
 
 with collector_paused(), serializers_deferred():
     from dbt.adapters.contracts.connection import Connection, ConnectionState, Identifier
     from dbt.adapters.factory import FACTORY, reset_adapters
     from dbt.cli.main import dbtRunner
     from dbt_common.exceptions import CompilationError
-
-    from dqrun._warehouse.dbt_caches import caches_in
 
 
 class DbtSession:
