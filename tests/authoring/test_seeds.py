@@ -3,6 +3,7 @@
 import re
 from contextlib import contextmanager
 
+import pytest
 from support.project import EXAMPLE, rule
 
 from dqrun._checking.rule_tables import RULE_TABLES, read_unsynced
@@ -95,6 +96,7 @@ def test_resaved_seeds_give_the_same_rules_or_say_why_not(duckdb_project):
             assert message in read(resave)
 
 
+@pytest.mark.not_on("spark", reason="It is about reading the seeds' files, which Python does.")
 def test_a_run_with_everything_that_a_spreadsheet_does(project):
     project.use_example()
     for name, text in CLEAN.items():

@@ -49,10 +49,9 @@ def test_inactive_rules_and_one_rule_for_several_data_sources(duckdb_project):
     assert "active" in asleep.text
 
 
+@pytest.mark.not_on("spark", reason="Spark has no sequences.")
 def test_more_row_rules_do_not_read_the_table_more(project):
     """The view counts each row that is read from it."""
-    if project.engine == "spark":
-        pytest.skip("Spark has no sequences")
     project.table("base", "id integer, name text", [(number, "a") for number in range(10)])
     project.sql("create sequence main.reads")
     project.sql("create view main.t as select * from main.base where nextval('main.reads') + id > 0")

@@ -129,6 +129,7 @@ def test_expectations(project, monkeypatch):
     ) == [(1, 2, 0)]
 
 
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no UPDATE.")
 def test_rules_from_a_model(project):
     for seed in (project.path / "seeds").iterdir():
         seed.unlink()

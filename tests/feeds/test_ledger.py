@@ -47,6 +47,7 @@ def test_a_stored_ledger_opens_whole_and_its_held_batch_resumes(project, stored)
     assert project.dqrun("run", "--json").counts[2] == ("F", 0, 1)
 
 
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no UPDATE.")
 def test_an_older_ledger_gains_what_it_lacks_and_a_newer_one_is_not_written(project):
     set_up(project)
     deliver(project, "1.csv", "1,10")
@@ -77,6 +78,7 @@ def test_results_are_partitioned_by_data_source_and_month(postgres_project):
     ) == [("orders_202405", 4), ("orders_202406", 2)]
 
 
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no UPDATE.")
 def test_prune_removes_old_detail_and_keeps_the_record(project):
     set_up(project)
     deliver(project, "done.csv", "1,-1")

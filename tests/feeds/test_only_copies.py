@@ -33,6 +33,7 @@ def test_a_name_is_dated_when_a_wildcard_stands_for_a_date(files, name, is_dated
     assert Feed.model_validate(LAYOUT | {"name": "orders", "files": files}).is_dated(name) is is_dated
 
 
+@pytest.mark.not_on("spark", reason="It is about files' names, in which the engine plays no part.")
 def test_only_a_dated_name_in_the_same_folder_is_a_correction(project):
     set_up(project, RULES[2:], files="landing/*/*.csv")
     for name in ("north/20240101.csv", "north/20240102.csv", "north/payments.csv"):
@@ -50,6 +51,7 @@ def test_only_a_dated_name_in_the_same_folder_is_a_correction(project):
 
 
 @pytest.mark.parametrize("rules", [RULES[2:3], RULES[2:]], ids=["gating", "with_drop"])
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no MERGE.")
 def test_a_late_merge_quarantines_the_rows_that_another_feed_has_updated(project, rules):
     project.rules(*rules, source="orders")
     merge = {"mode": "merge", "file": "outbox/{stem}.csv"}

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import pyarrow.parquet
+import pytest
 from feeds.orders import accept, deliver, landing, published, set_up, states, work_tables
 from support.project import rule
 
@@ -70,6 +71,7 @@ def test_a_reader_never_sees_a_replaced_table_empty_or_half_loaded(postgres_proj
     assert seen == {(30_000, 1, 1), (40_000, 2, 2)}
 
 
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no MERGE.")
 def test_merge_updates_by_key_and_refuses_a_null_or_repeated_one(project):
     set_up(project, publish={"mode": "merge"})
     deliver(project, "1.csv", "1,10", "2,20")

@@ -2,10 +2,12 @@
 
 import glob
 
+import pytest
 from files.reported_files import CASES, COLUMNS
 from support.project import rule
 
 
+@pytest.mark.not_on("spark", reason="It is about reading files, and takes a run for each.")
 def test_each_file_gives_its_known_answer(project):
     feeds = {}
     for number, case in enumerate(CASES):

@@ -68,6 +68,7 @@ def test_on_hold_block_also_waits_for_a_file_that_is_unpaired_or_in_error(duckdb
     assert states(project) == [("1.csv", "ERROR"), ("1.csv", "PUBLISHED"), ("2.csv", "PUBLISHED")]
 
 
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no MERGE.")
 def test_a_file_that_was_overtaken_does_not_bring_back_older_data(project):
     set_up(project, COUNTED, control={"file": "{stem}.ctl"}, publish={"mode": "merge"})
     deliver(project, "1_unpaired.csv", "1,10")

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+import pytest
 from gates.gating import failure, gate, rows, states
 from support.project import rule
 
@@ -18,6 +19,7 @@ def indexes(project, table):
     return project.sql(f"select count(*) from {catalog} = '{table}'")[0][0]
 
 
+@pytest.mark.not_on("spark", reason="Spark has no indexes, and cannot change a column's type.")
 def test_changed_types_keep_every_value_or_are_refused(project):
     project.rules(rule("between", "id", min=0, type="DROP"))
     cases = {
@@ -103,6 +105,7 @@ def test_rules_see_a_contracts_rounding_and_a_view_keeps_its_column(postgres_pro
     assert states(project, "synced") == ["PUBLISHED", "ERROR"]
 
 
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no UPDATE.")
 def test_each_table_has_a_quarantine_that_keeps_its_name(project):
     project.rules(rule("not_null", "id", type="DROP"))
 

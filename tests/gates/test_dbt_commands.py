@@ -19,6 +19,7 @@ def ledger(project, schema="main_dq"):
     return dict(project.sql(" union all ".join(f"select '{name}', count(*) from {schema}.{name}" for name in names)))
 
 
+@pytest.mark.not_on("spark", reason="tests/spark/test_gates.py has a shorter one.")
 def test_eight_gates_on_four_threads_lose_no_result(project):
     project.table("incoming", "id integer, amount integer", DATA)
     names = [f"gate_{number}" for number in range(8)]
@@ -45,6 +46,7 @@ def test_eight_gates_on_four_threads_lose_no_result(project):
     assert project.sql("select count(*) from main_dq.dqrun_ledger") == [(1,)]
 
 
+@pytest.mark.not_on("spark", reason="It is about dbt's commands, in which the engine plays no part.")
 def test_only_a_real_build_of_a_gate_writes_results(project):
     project.table("incoming", "id integer, amount integer", DATA)
     project.rules(rule("row_count", min=1), rule("row_count_change", max=10))

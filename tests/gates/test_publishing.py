@@ -3,6 +3,7 @@
 import json
 from datetime import date
 
+import pytest
 from gates.gating import failure, gate, rows, states
 from support.project import rule
 
@@ -11,6 +12,7 @@ NEWER = """select * from main.incoming
 WITHOUT_MART = ("--exclude", "dqrun.mart")
 
 
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no MERGE.")
 def test_append_merge_and_changed_columns_behave_as_in_an_incremental_model(project):
     project.rules(rule("between", "amount", min=0, type="DROP"))
     project.table("incoming", "id integer, amount integer", [(1, 10), (2, 20), (8, -1)])
@@ -102,6 +104,7 @@ HOOKS = """{{ config(
 ) }}"""
 
 
+@pytest.mark.not_on("spark", reason="Spark's plain tables have no MERGE.")
 def test_a_gated_model_keeps_what_a_table_has(project):
     project.rules(rule("between", "amount", min=0))
     project.table("incoming", "id integer, amount integer", [(1, 10)])

@@ -40,6 +40,7 @@ def test_seeds_as_a_spreadsheet_saves_them(project):
     ],
     ids=["upper-case header", "semicolons"],
 )
+@pytest.mark.not_on("spark", reason="dbt reads a seed's file in the same way for every engine.")
 def test_seeds_that_dbt_would_misread_are_refused_with_the_cause(project, rules, cause):
     built = build(project, rules, f"{EXECUTE}\ncoded,1,POST_STAGE,10\n")
     assert cause in failure(built, "coded")

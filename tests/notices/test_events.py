@@ -204,6 +204,7 @@ def test_with_values_off_none_is_anywhere_in_a_notice(people, endpoints):
     assert "Rule 1, rule 1 (blocks): 1 of 1 fail." in without[-1][1]
 
 
+@pytest.mark.not_on("spark", reason="Spark has no generate_series.")
 def test_a_new_destination_hears_of_the_last_day_of_a_long_history(project, hook):
     project.rules(rule("not_null", "id"))
     project.table("things", "id integer", [(1,)])

@@ -5,6 +5,7 @@ import random
 import re
 from decimal import Decimal
 
+import pytest
 from gates.gating import failure, gate
 from support.project import rule
 
@@ -134,6 +135,7 @@ def judgements(project, kind):
     }
 
 
+@pytest.mark.not_on("spark", reason="Its column types are those of DuckDB and PostgreSQL.")
 def test_a_check_of_the_published_table_agrees_with_its_gate(project):
     if project.engine == "postgres":
         project.sql(

@@ -176,6 +176,7 @@ class World:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.not_on("spark", reason="Its many runs would take minutes there.")
 def test_every_delivered_row_is_accounted_for(project, seed):
     world = World(project, seed)
     for number in range(ROUNDS):

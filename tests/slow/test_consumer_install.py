@@ -3,6 +3,7 @@
 import shutil
 import sys
 
+import pytest
 from slow.consumer import (
     PROGRAMS,
     build_close_and_override,
@@ -11,6 +12,8 @@ from slow.consumer import (
     start_project,
     succeed,
 )
+
+pytestmark = pytest.mark.not_on("spark", reason="A local Spark cannot be shared with another process.")
 
 DBT = PROGRAMS / "dbt"
 

@@ -6,6 +6,8 @@ import sys
 import pytest
 from slow.consumer import PROGRAMS, build_close_and_override, publish_package, set_up_by_hand, succeed
 
+pytestmark = pytest.mark.not_on("spark", reason="A local Spark cannot be shared with another process.")
+
 
 @pytest.fixture(scope="module")
 def newer(tmp_path_factory):

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import duckdb
+import pytest
 from feeds.orders import (
     RULES,
     accept,
@@ -20,6 +21,8 @@ from feeds.orders import (
     work_tables,
 )
 from support.project import finish, rule
+
+pytestmark = pytest.mark.not_on("spark", reason="A local Spark cannot be shared with another process.")
 
 DYING = Path(__file__).with_name("dying_dqrun.py")
 TOLERANT = [rule("layout", step="PRE_STAGE", threshold=50), *RULES[2:]]

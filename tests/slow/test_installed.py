@@ -38,6 +38,7 @@ def test_init_and_run_work_with_no_network(tmp_path, origin):
     assert installed("dbt", "build", cwd=project).returncode == 0
 
 
+@pytest.mark.not_on("spark", reason="A local Spark cannot be shared with another process.")
 def test_a_million_rows_run_in_under_a_gigabyte(project):
     import duckdb
 

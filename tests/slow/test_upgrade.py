@@ -6,10 +6,13 @@ import subprocess
 import sys
 import tarfile
 
+import pytest
 from feeds.orders import deliver, published, set_up
 from gates.gating import batches, gate, rows, states
 from slow.consumer import PROGRAMS
 from support.project import REPOSITORY, Result, rule
+
+pytestmark = pytest.mark.not_on("spark", reason="A local Spark cannot be shared with another process.")
 
 FIRST_RELEASE = "1895f62"
 RULES = (
