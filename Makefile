@@ -19,7 +19,8 @@ test-slow: .venv/.dev
 	$(PYTEST) --numprocesses 2 --dist worksteal -m slow
 
 test-dbt-1.12: .venv/dbt-1.12/.done
-	.venv/dbt-1.12/bin/pytest --quiet --numprocesses 2 --dist worksteal --engines duckdb $(ON_EVERY_DBT)
+	.venv/dbt-1.12/bin/pytest --quiet --numprocesses 2 --dist worksteal --engines duckdb \
+		$(ON_EVERY_DBT) tests/test_session.py
 
 test-dbt-2: .venv/dbt-2/.done
 	$(PYTEST) --numprocesses 2 --dist worksteal --dbt=.venv/dbt-2/dbt $(ON_EVERY_DBT)

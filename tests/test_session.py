@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from importlib.metadata import version
 
 import duckdb
 import pytest
@@ -131,3 +132,13 @@ def test_relative_paths_are_the_projects(duckdb_project):
     with dqrun.Session(project_dir=project.path) as session:
         assert failures(session) == failures(session) == [1, 2]
     assert project.sql("select count(*) from main.data_quality_rule_execute") == [(2,)]
+
+
+@pytest.mark.skipif(version("dbt-core").startswith("1.11."), reason="dbt reads .env from 1.12 on.")
+def test_the_projects_env_file_is_read(duckdb_project, monkeypatch):
+    monkeypatch.setenv("WAREHOUSE_FILE", "")  # So that it is taken away again afterwards.
+    monkeypatch.delenv("WAREHOUSE_FILE")
+    duckdb_project.write(".env", "WAREHOUSE_FILE=named.duckdb")
+    duckdb_project.edit("profiles.yml", "warehouse.duckdb", "\"{{ env_var('WAREHOUSE_FILE') }}\"")
+    assert dqrun.status(session=dqrun.Session(project_dir=duckdb_project.path)).batches == []
+    assert (duckdb_project.path / "named.duckdb").exists()

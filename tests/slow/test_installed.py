@@ -22,7 +22,8 @@ def test_init_and_run_work_with_no_network(tmp_path, origin):
     requirement = next((tmp_path / "dist").glob("*.whl")) if origin == "wheel" else f"git+{REPOSITORY.as_uri()}"
     environment = tmp_path / "environment"
     subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, environment], check=True)
-    subprocess.run([UV, "pip", "install", "--quiet", "--python", environment / "bin/python", requirement], check=True)
+    wanted = [requirement, "dbt-core<1.12"]  # As the README advises behind a firewall.
+    subprocess.run([UV, "pip", "install", "--quiet", "--python", environment / "bin/python", *wanted], check=True)
     (tmp_path / "sitecustomize.py").write_text(NO_NETWORK)
 
     def installed(program, *arguments, cwd):

@@ -6,8 +6,15 @@ import pyarrow.parquet
 from support.project import Project, finish
 from support.spark import SparkInEachProcess
 
+RESUME_IN_A_SESSION = """
+import json, os, sys, dqrun
+with dqrun.Session() as session:
+    os.chdir(sys.argv[1])
+    print(json.dumps(dqrun.resume(sys.argv[2], session=session).to_dict()))
+"""
 
-def test_run_override_and_resume_in_separate_processes(tmp_path):
+
+def test_run_override_and_resume_in_separate_processes(tmp_path, tmp_path_factory):
     project = Project(tmp_path, SparkInEachProcess()).reset().use_example()
     delivered = (tmp_path / "landing/Invoice_202001.dat").read_text()
 
@@ -25,7 +32,9 @@ def test_run_override_and_resume_in_separate_processes(tmp_path):
     overridden = finish(project.start("override", batch_id, "--rule", 3, "--reason", "it's agreed"))
     assert overridden.status == 0, overridden.text
 
-    resumed = finish(project.start("resume", batch_id, "--json"))
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    resumed = finish(project.start(elsewhere, batch_id, program=("-c", RESUME_IN_A_SESSION)))
+    assert (resumed.status, list(elsewhere.iterdir())) == (0, []), resumed.text
     assert (resumed.status, resumed.batch["state"], resumed.counts[3]) == (0, "PUBLISHED", ("O", 2, 3)), resumed.text
     assert [each["reason"] for each in resumed.batch["overrides"]] == ["it's agreed"]
     published = pyarrow.parquet.read_table(tmp_path / f"spark-warehouse/main.db/invoice/_dq_batch_id={batch_id}")

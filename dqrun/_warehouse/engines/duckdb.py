@@ -63,7 +63,7 @@ class DuckDB(Engine):
     def stream(self, select: str, schema: "pa.Schema") -> Iterator["pa.RecordBatchReader"]:
         import pyarrow as pa
 
-        with self.handle.cursor().sql(select).to_arrow_reader(65536) as batches:
+        with self.handle.cursor().sql(select).arrow(65536) as batches:
             yield pa.RecordBatchReader.from_batches(
                 schema, (batch.rename_columns(schema.names).cast(schema) for batch in batches)
             )
