@@ -6,19 +6,25 @@
     {% endif %}
     {% set columns = dqrun._columns_of(relation) %}
     {% if not columns %}{{ return(dqrun._not_built_yet('dqrun.flags', relation)) }}{% endif %}
-    {% set batch = dqrun._new_batch('CHECK', data_source, {'table_name': relation.identifier, 'model_name': relation.identifier}) %}
+    {% set batch = dqrun._new_batch('CHECK', data_source,
+        {'table_name': relation.identifier, 'model_name': relation.identifier}) %}
     {% set cells = dqrun._rules_for(batch, dqrun._read_rule_tables()).cells %}
     {% set scope = dqrun._scope(batch, '(select * from ' ~ relation ~ ')', columns, {
-        'key': key, 'control': dqrun._read_control(control) if control and not dqrun._is_empty_run() else none if control else {},
-        'ancestors': dqrun._ancestors() if model.resource_type == 'model' else none, 'declared_by': 'dqrun.flags() in ' ~ model.name,
+        'key': key, 'control': dqrun._read_control(control) if control and not dqrun._is_empty_run() else none
+        if control else {},
+        'ancestors': dqrun._ancestors() if model.resource_type == 'model'
+        else none, 'declared_by': 'dqrun.flags() in ' ~ model.name,
     }) %}
     {% set rules = dqrun._row_rules(cells, scope) %}
-    {% if not rules %}{% do dqrun._fail('dqrun.flags: data source ' ~ data_source ~ ' has no active row rule to flag rows by. Add one.') %}{% endif %}
+    {% if not rules %}
+        {% do dqrun._fail('dqrun.flags: data source ' ~ data_source
+            ~ ' has no active row rule to flag rows by. Add one.') %}
+    {% endif %}
     {% set sql -%}
 select
     {{ columns | map(attribute='sql') | join(',\n    ') }}
     {%- for rule in rules %},
-    coalesce({{ rule.outcome }}, 0) as dq_rule_{{ rule.id }}
+    {{ rule.comment }} coalesce({{ rule.outcome }}, 0) as dq_rule_{{ rule.id }}
     {%- endfor %}
 from (
 {{ dqrun._flagged_rows(rules, scope) }}
@@ -29,8 +35,10 @@ from (
 
 {% macro _row_rules(cells, scope) %}
     {% set of_rows = [] %}
-    {% for rule in cells if (dqrun._parse_rule(rule).about or {'kind': 'row'}).kind == 'row' %}{% do of_rows.append(rule) %}{% endfor %}
+    {% for rule in dqrun._parse_rules(cells) if not rule.about or rule.about.kind == 'row' %}
+        {% do of_rows.append(rule.cells) %}
+    {% endfor %}
     {% set rules = dqrun._runnable_rules(of_rows, scope) %}
-    {% do dqrun._run_guards(rules) %}
+    {% do dqrun._require_within_limits(rules) %}
     {{ return(rules) }}
 {% endmacro %}

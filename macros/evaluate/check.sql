@@ -11,7 +11,8 @@
     {% do dqrun._ensure_partition(dqrun._ledger('result'), dqrun._partition_of(selected.batch)) %}
     {% set control = dqrun._read_control(dqrun._existing_relation(options.control, feeds).relation)
         if options.control else {} %}
-    {% set scope = dqrun._scope(selected.batch, found.relation | string, found.columns, dict(options, control=control)) %}
+    {% set scope = dqrun._scope(selected.batch, found.relation | string, found.columns,
+        dict(options, control=control)) %}
     {{ return({'cells': selected.cells, 'scope': dqrun._numbered_for_scripts(selected.cells, scope)}) }}
 {% endmacro %}
 

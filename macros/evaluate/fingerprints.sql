@@ -2,37 +2,20 @@
     whether theirs is the same. A row rule of a gate has two, with a space between them, and either is enough: that of
     the failing rows' identity and the columns that the rule reads, and that of the rows whole. -#}
 
-{#- {fingerprint, carried_override_id} for each judged rule. -#}
-{% macro _identify_failures(rules, scope) %}
-    {% set batch = scope.batch %}
-    {% set failed = rules | selectattr('verdict', 'eq', 'F') | selectattr('is_gating') | list
-        if batch.kind == 'GATE' else [] %}
-    {% set standing = dqrun._standing_overrides(batch) if failed else [] %}
-    {% set hashes = dqrun._hash_failures(failed, scope) %}
-    {% set identities = [] %}
-    {% for rule in rules %}
-        {% set prints, covering = [], [] %}
-        {% for hash in hashes.get(rule.id, [rule.get('failure_hash')]) %}
-            {% do prints.append(dqrun._fingerprint(rule, batch, hash)) %}
-        {% endfor %}
-        {% for override in standing if rule.id in hashes and override.fingerprint.split() | select('in', prints) | list %}
-            {% do covering.append(override.override_id) %}
-        {% endfor %}
-        {% do identities.append({
-            'fingerprint': prints | join(' '), 'carried_override_id': covering[-1] if covering else none,
-        }) %}
-    {% endfor %}
-    {{ return(identities) }}
-{% endmacro %}
-
 {#- Stored overrides hold these, so the list and its order must stay. The passing rows are not part of it. -#}
-{% macro _fingerprint(rule, batch, failure_hash) %}
+{% macro _fingerprint(rule, failure_hash) %}
+    {% set batch, control, control_values = rule.scope.batch, rule.scope.control, [] %}
+    {% set sql = [rule.row_filter, rule.check_value if rule.about.is_sql] | select | join(' ') | lower %}
+    {% for name in modules.re.findall('control[.](\\w+)', sql) if name in control %}
+        {% do control_values.append(control[name].text) %}
+    {% endfor %}
     {{ return(dqrun._hash_json([
         batch.data_source | lower, batch.relation_name, rule.id, rule.step, rule.rule_type_code, rule.check_name,
-        (rule.data_name or '') | lower, rule.check_value, rule.min_value, rule.max_value, rule.group_by,
-        rule.row_filter, rule.null_policy, rule.operator, rule.verdict_if_true, rule.threshold_pass_percent | float,
-        rule.fail_count, failure_hash, rule.get('actual_value'),
-    ] + dqrun._control_values_in_sql(rule))) }}
+        (rule.data_name or '') | lower, rule.check_value, rule.min_value,
+        rule.max_value.rstrip('% ') if rule.check_name == 'row_count_change' and rule.max_value else rule.max_value,
+        rule.group_by, rule.row_filter, rule.null_policy, rule.operator, rule.verdict_if_true,
+        rule.threshold_pass_percent | float, rule.fail_count, failure_hash, rule.actual_value,
+    ] + control_values)) }}
 {% endmacro %}
 
 {#- The ledger holds hashes of JSON as dbt 1 writes it, with all but ASCII escaped. dbt 2 leaves that to us. -#}
@@ -58,32 +41,19 @@
     {{ return(escaped) }}
 {% endmacro %}
 
-{% macro _control_values_in_sql(rule) %}
-    {% set sql = [rule.row_filter, rule.check_value if rule.about.sql_cells] | select | join(' ') | lower %}
-    {% set values = [] %}
-    {% for name in modules.re.findall('control[.](\\w+)', sql) if name in rule.scope.control %}
-        {% do values.append(rule.scope.control[name].text) %}
-    {% endfor %}
-    {{ return(values) }}
-{% endmacro %}
-
-{#- {rule id: hashes}, one for each of its fingerprints. -#}
-{% macro _hash_failures(rules, scope) %}
-    {% set hashes = {} %}
-    {% for rule in rules %}
-        {% if rule.about.kind == 'row' and rule.fail_count %}
-            {% set read = dqrun._identity_of(scope) + dqrun._columns_read_by(rule) %}
-            {% set failing = dqrun._rows_with_flags([rule], scope) ~ ' where ' ~ rule.outcome ~ ' = 1' %}
-            {% set texts = [dqrun._spelling_of(read), dqrun._spelling_of(scope.columns)] %}
-            {% do hashes.update({rule.id: dqrun._hash_rows(texts, failing)}) %}
-        {% elif rule.about.kind != 'row' and dqrun._hides_its_cause(rule) %}
-            {% set rows = dqrun._hash_rows([dqrun._signature_of(dqrun._columns_read_by(rule))], dqrun._rows_behind(rule)) %}
-            {% do hashes.update({rule.id: [[rule.get('failure_hash'), rows[0]]]}) %}
-        {% else %}
-            {% do hashes.update({rule.id: [rule.get('failure_hash')]}) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(hashes) }}
+{#- A hash for each of a failed rule's fingerprints. -#}
+{% macro _hash_failure(rule) %}
+    {% set scope = rule.scope %}
+    {% if rule.about.kind == 'row' and rule.fail_count %}
+        {% set read = dqrun._identity_of(scope) + dqrun._columns_read_by(rule) %}
+        {% set failing = dqrun._rows_with_flags([rule], scope, rule.is_read_in_place) ~ ' where ' ~ rule.outcome
+            ~ ' = 1' %}
+        {{ return(dqrun._hash_rows([dqrun._spelling_of(read), dqrun._spelling_of(scope.columns)], failing)) }}
+    {% elif rule.about.kind != 'row' and dqrun._hides_its_cause(rule) %}
+        {% set rows = dqrun._hash_rows([dqrun._signature_of(dqrun._columns_read_by(rule))], dqrun._rows_behind(rule)) %}
+        {{ return([[rule.failure_hash, rows[0]]]) }}
+    {% endif %}
+    {{ return([rule.failure_hash]) }}
 {% endmacro %}
 
 {#- For each text, a hash of its values in all the rows, in any order. -#}
@@ -112,8 +82,8 @@
 {% endmacro %}
 
 {% macro _columns_read_by(rule) %}
-    {% set is_own_check = dqrun['_about_' ~ rule.check_name] is not defined %}
-    {% set sql = [rule.filter, rule.test if is_own_check, rule.check_value if rule.about.sql_cells] | select | join(' ') %}
+    {% set own_sql = rule.test.condition if rule.check_name not in dqrun._built_in_checks() %}
+    {% set sql = [rule.filter, own_sql, rule.check_value if rule.about.is_sql] | select | join(' ') %}
     {% if rule.check_name == 'same_as' or modules.re.search('(?i)\\bcolumns\\s*[(]|_dq_rows(?![.]\\S*\\w)', sql) %}
         {{ return(rule.scope.columns) }}
     {% endif %}
@@ -122,9 +92,8 @@
 
 {#- Whether very different data could give a table check this same result: false, NULL, or "missing there". -#}
 {% macro _hides_its_cause(rule) %}
-    {% set actual = rule.get('actual_value') %}
-    {{ return(rule.check_name in ('aggregate', 'same_as') or rule.null_policy == 'FAIL' or actual is none
-        or ': NULL' in actual) }}
+    {{ return(rule.check_name in ('aggregate', 'same_as') or rule.null_policy == 'FAIL' or rule.actual_value is none
+        or ': NULL' in rule.actual_value) }}
 {% endmacro %}
 
 {#- The from clause of the rows of a table check, or of its failing groups or findings. -#}

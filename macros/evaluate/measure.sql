@@ -1,58 +1,97 @@
-{#- Table and file checks. Their `test` is one of:
+{#- A measured rule is a compiled one with its counts, and:
 
-    {actual, kind, passes}  an aggregate, and the condition on `_dq_actual` that it must meet
-    {findings}              a select of row_identifier, data_value and failed (0 or 1), such as a row per group;
-                            with `as_one` they count as a single pass or failure
-    {counts}                a select of one row: pass_count, fail_count and actual_value -#}
+    actual_value, failure_hash  what a table check found, in words, and a hash of its failing findings
+    records                     {P, F}: how many records it has to store, where those are not its counts
+    is_read_in_place            whether the scan left it out (in_place.sql) -#}
+{% macro _measured(rule, pass_count, fail_count, actual_value=none, failure_hash=none, records=none, in_place=false) %}
+    {{ return(dict(
+        rule, pass_count=pass_count, fail_count=fail_count, actual_value=actual_value, failure_hash=failure_hash,
+        records=records or {'P': pass_count, 'F': fail_count}, is_read_in_place=in_place
+    )) }}
+{% endmacro %}
 
-{#- One pass gives the row count, the rows in each filter, and every aggregate that has no groups. -#}
-{% macro _measure_totals(rules, scope) %}
+{#- Returns {rules, row_count}, with the rules measured and in order of id. -#}
+{% macro _measure(rules, scope) %}
+    {% do dqrun._drop_work_tables(scope.batch, ['flagged', 'findings', 'lookups']) if not dqrun._has_transactions() %}
+    {% do dqrun._require_within_limits(rules) %}
     {% set row_rules = rules | selectattr('about.kind', 'eq', 'row') | list %}
+    {% set totals = dqrun._measure_totals(rules | selectattr('test.actual') | list, row_rules, scope) %}
+    {% set measured = totals.rules + dqrun._measure_rows(row_rules, scope, totals)
+        + dqrun._measure_counts(rules | selectattr('test.counts') | list)
+        + dqrun._measure_findings(rules | selectattr('test.findings') | list, scope) %}
+    {{ return({'rules': measured | sort(attribute='id') | list, 'row_count': totals.row_count}) }}
+{% endmacro %}
+
+{% macro _require_within_limits(rules) %}
+    {% set faults = [] %}
+    {% for rule in rules %}
+        {% for cell, select, message in rule.test.limits if dqrun._query(select ~ ' limit 1') %}
+            {% do faults.extend(dqrun._with_errors(rule, [(cell, message)]).faults) %}
+        {% endfor %}
+    {% endfor %}
+    {% do dqrun._raise_faults(faults) %}
+{% endmacro %}
+
+{#- One pass gives {row_count, in_filter, rules}: the rows, those in each row rule's filter, and the `aggregates`. -#}
+{% macro _measure_totals(aggregates, row_rules, scope) %}
     {% set filters = row_rules | map(attribute='filter') | select | unique(case_sensitive=true) | list %}
-    {% set aggregated = rules | rejectattr('about.kind', 'eq', 'row') | selectattr('test.actual') | list %}
-    {% set sql -%}
+    {% set totals = dqrun._query(dqrun._select_totals(aggregates, filters, scope))[0] %}
+    {% set in_filter, measured = {}, [] %}
+    {% for filter in filters %}{% do in_filter.update({filter: totals['in_filter_' ~ loop.index] | int}) %}{% endfor %}
+    {% for rule in aggregates %}
+        {% set failed = totals[rule.flag ~ '_failed'] | int %}
+        {% do measured.append(dqrun._measured(rule, 1 - failed, failed, totals[rule.flag])) %}
+    {% endfor %}
+    {{ return({'row_count': totals.row_count | int, 'in_filter': in_filter, 'rules': measured}) }}
+{% endmacro %}
+
+{% macro _select_totals(aggregates, filters, scope) -%}
 with totals as (
     select
         count(*) as row_count
         {%- for filter in filters %},
-        count(case when {{ filter }} then 1 end) as in_filter_{{ loop.index0 }}
+        count(case when {{ filter }} then 1 end) as in_filter_{{ loop.index }}
         {%- endfor %}
-        {%- for rule in aggregated %},
-        {{ rule.test.actual }} as {{ rule.flag }}, {{ dqrun._no_forbidden_null(rule) }} as {{ rule.flag }}_complete
+        {%- for rule in aggregates %},
+        {{ rule.comment }} {{ dqrun._aggregate_columns(rule, rule.test) }}
         {%- endfor %}
     from {{ scope.rows }} as _dq_rows
 )
 select
     row_count
-    {%- for filter in filters %}, in_filter_{{ loop.index0 }}{% endfor %}
-    {%- for rule in aggregated %},
-    {{ dqrun._actual_text(rule.test, rule.flag) }} as {{ rule.flag }},
-    case when {{ rule.flag }}_complete and {{ dqrun._passes(rule.test, rule.flag) }} then 0 else 1 end as {{ rule.flag }}_failed
+    {%- for filter in filters %}, in_filter_{{ loop.index }}{% endfor %}
+    {%- for rule in aggregates %},
+    {{ dqrun._outcome_columns(rule, rule.test, rule.flag, rule.flag ~ '_failed') }}
     {%- endfor %}
 from totals
-    {%- endset %}
-    {% set totals = dqrun._query(sql)[0] %}
-    {% do scope.update(row_count=totals.row_count | int) %}
-    {% for rule in row_rules %}
-        {% do rule.update(rows_in_scope=totals['in_filter_' ~ filters.index(rule.filter) if rule.filter else 'row_count'] | int) %}
-    {% endfor %}
-    {% for rule in aggregated %}
-        {% set failed = totals[rule.flag ~ '_failed'] | int %}
-        {% do rule.update(pass_count=1 - failed, fail_count=failed, actual_value=totals[rule.flag]) %}
-    {% endfor %}
+{%- endmacro %}
+
+{#- The findings of an aggregate: a row for each group, or one where the rule has no groups. -#}
+{% macro _per_group(rule, test) -%}
+select row_identifier, {{ dqrun._outcome_columns(rule, test, 'data_value', 'failed') }}
+from (
+    select {{ dqrun._label_of(rule.groups) }} as row_identifier, count(*) as row_count,
+        {{ dqrun._aggregate_columns(rule, test) }}
+    from {{ dqrun._rows_in_scope(rule) }}
+    {{ 'group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if rule.groups }}
+) as per_group
+{%- endmacro %}
+
+{#- The aggregate, and whether it is free of the NULLs that null_policy forbids. -#}
+{% macro _aggregate_columns(rule, test) %}
+    {% set is_null = 'case when ' ~ rule.columns | map(attribute='sql') | join(' is null or ')
+        ~ ' is null then 1 end' %}
+    {% set is_complete = 'count(' ~ dqrun._if_in_scope(rule, is_null) ~ ') = 0'
+        if rule.null_policy == 'FAIL' and rule.columns else 'true' %}
+    {{ return(test.actual ~ ' as ' ~ rule.flag ~ ', ' ~ is_complete ~ ' as ' ~ rule.flag ~ '_complete') }}
 {% endmacro %}
 
-{% macro _passes(test, actual) %}{{ return(test.passes.replace('_dq_actual', actual)) }}{% endmacro %}
-
-{% macro _actual_text(test, actual) %}
-    {% set text = dqrun._as_text(actual, test.kind) %}
-    {{ return(dqrun._without_trailing_zeros(text) if test.get('trim_zeros') else text) }}
-{% endmacro %}
-
-{% macro _no_forbidden_null(rule) %}
-    {% if rule.null_policy != 'FAIL' or not rule.columns %}{{ return('true') }}{% endif %}
-    {% set any_null = rule.columns | map(attribute='sql') | join(' is null or ') ~ ' is null' %}
-    {{ return('count(' ~ dqrun._if_in_scope(rule, 'case when ' ~ any_null ~ ' then 1 end') ~ ') = 0') }}
+{#- From those two: the aggregate as text, and 1 if it fails. -#}
+{% macro _outcome_columns(rule, test, text_name, failed_name) %}
+    {% set text = dqrun._as_text(rule.flag, test.kind) %}
+    {% set passes = rule.flag ~ '_complete and ' ~ test.condition.replace('_dq_actual', rule.flag) %}
+    {{ return((dqrun._without_trailing_zeros(text) if test.trim_zeros else text) ~ ' as ' ~ text_name
+        ~ ', case when ' ~ passes ~ ' then 0 else 1 end as ' ~ failed_name) }}
 {% endmacro %}
 
 {#- A value that is NULL outside the rule's filter, so that aggregates with different filters share a pass. -#}
@@ -60,90 +99,11 @@ from totals
     {{ return('case when ' ~ rule.filter ~ ' then ' ~ sql ~ ' end' if rule.filter else sql) }}
 {% endmacro %}
 
-{% macro _about_aggregates(says, columns='one') %}
-    {{ return({
-        'kind': 'table', 'columns': columns, 'says': says,
-        'takes': ['check_value', 'min_value', 'max_value', 'group_by', 'row_filter'] + ([] if columns == 'label' else ['null_policy']),
-    }) }}
-{% endmacro %}
-
-{#- The test of a check that compares an aggregate with an exact value or bounds. -#}
-{% macro _compare_aggregate(rule, actual, kind, trim_zeros=false) %}
-    {% set test = {'actual': actual, 'kind': kind, 'trim_zeros': trim_zeros, 'passes': dqrun._exactly_or_within(rule, '_dq_actual', kind)} %}
-    {{ return(dqrun._per_group(rule, test) if rule.groups else test) }}
-{% endmacro %}
-
-{% macro _per_group(rule, test) %}
-    {% set sql -%}
-select row_identifier, {{ dqrun._actual_text(test, 'actual') }} as data_value,
-    case when is_complete and {{ dqrun._passes(test, 'actual') }} then 0 else 1 end as failed
-from (
-    select {{ dqrun._label_of(rule.groups) }} as row_identifier, count(*) as row_count, {{ test.actual }} as actual, {{ dqrun._no_forbidden_null(rule) }} as is_complete
-    from {{ dqrun._rows_in_scope(rule) }}
-    {{ 'group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if rule.groups }}
-) as per_group
-    {%- endset %}
-    {{ return({'findings': sql}) }}
-{% endmacro %}
-
-{% macro _measure_counts(rule) %}
-    {% set row = dqrun._query(rule.test.counts)[0] %}
-    {% do rule.update(pass_count=row.pass_count | int, fail_count=row.fail_count | int, actual_value=row.actual_value) %}
-{% endmacro %}
-
-{% macro _measure_findings(rules, scope) %}
-    {% set findings = dqrun._work_table(scope.batch, 'findings') %}
-    {% set selects = [] %}
+{% macro _measure_counts(rules) %}
+    {% set measured = [] %}
     {% for rule in rules %}
-        {% do selects.append('select cast(' ~ rule.id ~ ' as bigint) as rule_id, row_identifier, data_value, failed from (\n' ~ rule.test.findings ~ '\n) as ' ~ rule.flag) %}
+        {% set row = dqrun._query(rule.comment ~ ' ' ~ rule.test.counts)[0] %}
+        {% do measured.append(dqrun._measured(rule, row.pass_count | int, row.fail_count | int, row.actual_value)) %}
     {% endfor %}
-    {% do dqrun._create_table_as(findings, selects | join('\nunion all\n'), durable=false) %}
-    {% set both = dqrun._columns([{'name': 'row_identifier', 'type': 'text'}, {'name': 'data_value', 'type': 'text'}]) %}
-    {% set sql %}
-        select * from (
-            select
-                rule_id, row_identifier, data_value, failed,
-                count(*) over (partition by rule_id) as finding_count,
-                sum(failed) over (partition by rule_id) as fail_count,
-                {{ dqrun._as_text('sum(cast(case when failed = 1 then ' ~ dqrun._hash_number(dqrun._signature_of(both))
-                    ~ ' end as decimal(20, 0))) over (partition by rule_id)', 'decimal') }} as failure_hash,
-                row_number() over (partition by rule_id order by failed desc, {{ dqrun._natural_order() }}) as place
-            from {{ findings }}
-        ) as ranked
-        where place = 1 or (failed = 1 and place <= 20)
-        order by rule_id, place
-    {% endset %}
-    {% set ranked = dqrun._query(sql) %}
-    {% for rule in rules %}
-        {% set rows = ranked | selectattr('rule_id', 'eq', rule.id) | list %}
-        {% set failed = rows[0].fail_count | int if rows else 0 %}
-        {% set passed = rows[0].finding_count | int - failed if rows else 0 %}
-        {% do rule.update(
-            fail_count=failed, pass_count=passed, failed_findings=failed, passed_findings=passed,
-            failure_hash=rows[0].failure_hash if rows else none, actual_value=dqrun._word_findings(rule, rows, failed)
-        ) %}
-        {% if rule.test.get('as_one') %}
-            {% do rule.update(fail_count=1 if failed else 0, pass_count=0 if failed else 1) %}
-        {% elif not rows and rule.test.get('fails_when_empty') %}
-            {% do rule.update(fail_count=1) %}
-        {% endif %}
-    {% endfor %}
-{% endmacro %}
-
-{#- 2 before 10, although both are text. -#}
-{% macro _natural_order() %}
-    {{ return('length(row_identifier) nulls last, ' ~ dqrun._by_code_point('row_identifier') ~ ', ' ~ dqrun._by_code_point('data_value') ~ ' nulls last') }}
-{% endmacro %}
-
-{% macro _word_findings(rule, rows, failed) %}
-    {% if not rule.groups and not rule.about.lists_findings %}{{ return(rows[0].data_value if rows else none) }}{% endif %}
-    {% set words = [] %}
-    {% for row in rows if row.failed %}
-        {% do words.append(('NULL' if row.row_identifier is none else row.row_identifier) ~ ': ' ~ ('NULL' if row.data_value is none else row.data_value)) %}
-    {% endfor %}
-    {{ return((words | join('; ') ~ ('; and ' ~ (failed - words | length) ~ ' more' if failed > words | length else '')) or none) }}
-{% endmacro %}
-
-{% macro _select_findings(findings) %}
-    {{ return(dqrun._select_values({'row_identifier': 'text', 'data_value': 'text', 'failed': 'int'}, findings)) }}
+    {{ return(measured) }}
 {% endmacro %}

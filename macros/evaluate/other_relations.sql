@@ -1,34 +1,31 @@
-{#- Another relation that a rule reads, as {relation, columns}. `columns` is none offline, and [] with a fault unless
-    the relation `may_be_missing`. -#}
-{% macro _other_relation(rule, name, may_be_missing=false) %}
-    {% set scope = rule.scope %}
+{#- {name, relation, columns, errors}: another relation that a rule reads. `columns` is none offline, and [] where it
+    cannot be read, which is an error unless the relation `may_be_missing`. -#}
+{% macro _other_relation(scope, name, may_be_missing=false) %}
     {#- A name in lower case is resolved without asking the warehouse. -#}
-    {% set found = dqrun._resolve_relation(name.lower() if scope.offline else name, scope.feeds) %}
-    {% set node = found.node if found else none %}
-    {% if node and scope.ancestors is not none and node.unique_id not in scope.ancestors %}
-        {% do dqrun._fault(rule, 'check_value', 'it reads ' ~ node.name ~ ', which dbt may build after this ' ~ ('model' if 'declared_by' in scope else 'gate') ~ '. Add '
-            ~ "depends_on=[ref('" ~ node.name ~ "')] to " ~ scope.get('declared_by', 'dqrun.gate() in ' ~ scope.batch.model_name) ~ '.') %}
-        {{ return({'name': name, 'relation': name, 'columns': []}) }}
+    {% set found = dqrun._resolve_relation(name.lower() if scope.offline else name, scope.feeds) or {} %}
+    {% set other = {'name': name, 'relation': found.relation or name, 'columns': [], 'errors': []} %}
+    {% if found.node and scope.ancestors is not none and found.node.unique_id not in scope.ancestors %}
+        {{ return(dict(other,
+            errors=[('check_value', 'it reads ' ~ found.node.name ~ ', which dbt may build after this '
+            ~ ('model' if 'declared_by' in scope else 'gate') ~ ". Add depends_on=[ref('" ~ found.node.name ~ "')] to "
+            ~ scope.get('declared_by', 'dqrun.gate() in ' ~ scope.batch.model_name) ~ '.')])) }}
     {% endif %}
-    {% if scope.offline %}{{ return({'name': name, 'relation': found.relation if found else name, 'columns': none}) }}{% endif %}
-    {% set columns = dqrun._columns_of(found.relation) if found else [] %}
+    {% set columns = none if scope.offline else dqrun._columns_of(found.relation) if found else [] %}
     {#- A baseline may be the very table that this batch is the first to fill. -#}
-    {% if not columns and not (may_be_missing and found and found.relation | string == scope.batch.relation_name) %}
-        {% do dqrun._fault(rule, 'check_value', 'there is no relation "' ~ name ~ '" in target ' ~ target.name
-            ~ '. Name a built model, seed or feed, source_name.table or schema.table.') %}
+    {% if columns == [] and not (may_be_missing and found and found.relation | string == scope.batch.relation_name) %}
+        {{ return(dict(other, errors=[('check_value', 'there is no relation "' ~ name ~ '" in target ' ~ target.name
+            ~ '. Name a built model, seed or feed, source_name.table or schema.table.')])) }}
     {% endif %}
-    {{ return({'name': name, 'relation': found.relation if found else name, 'columns': columns}) }}
+    {{ return(dict(other, columns=columns)) }}
 {% endmacro %}
 
-{#- The same-named columns of another relation. -#}
-{% macro _other_columns(rule, other, names) %}
-    {% set columns = [] %}
+{#- The other relation with only the columns of those names. -#}
+{% macro _other_columns(other, names) %}
+    {% set columns, errors = [], [] %}
     {% for name in names if other.columns != [] %}
-        {% set column = dqrun._find_column(other.columns or dqrun._columns([{'name': name, 'type': 'unknown'}]), name) %}
-        {% if not column %}
-            {% do dqrun._fault(rule, 'check_value', other.name ~ ' has no column "' ~ name ~ '". It has: ' ~ other.columns | map(attribute='name') | join(', ') ~ '.') %}
-        {% endif %}
-        {% do columns.append(column) %}
+        {% do columns.append(dqrun._column_in(other.columns, name)) %}
+        {% do errors.append(('check_value', other.name ~ ' has no column "' ~ name ~ '". It has: '
+            ~ other.columns | map(attribute='name') | join(', ') ~ '.')) if not columns[-1] %}
     {% endfor %}
-    {{ return(columns) }}
+    {{ return(dict(other, columns=columns, errors=other.errors + errors)) }}
 {% endmacro %}

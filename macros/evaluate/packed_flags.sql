@@ -4,14 +4,15 @@
 {% macro _packs_flags(rule_count, scope) %}
     {% set limit = dqrun._row_bytes_limit() %}
     {#- A long value takes up to 24 bytes in its row, and a flag 4. -#}
-    {{ return(limit is not none and not scope.offline and 24 * scope.stored_columns | length + 4 * rule_count > limit) }}
+    {{ return(limit is not none and not scope.offline
+        and 24 * scope.stored_columns | length + 4 * rule_count > limit) }}
 {% endmacro %}
 
 {% macro _packed(rules) -%}
 '|' || array_to_string(array[
     {%- for rule in rules %}
-        case {{ dqrun._flag(rule) }} when 0 then null when 1 then '{{ rule.id }}' else '{{ rule.id }}-' end
-        {{- ',' if not loop.last }}
+        {{ rule.comment }} case {{ dqrun._flag(rule) }} when 0 then null when 1 then '{{ rule.id }}' else '
+        {{- rule.id }}-' end{{ ',' if not loop.last }}
     {%- endfor %}
     ], '|') || '|'
 {%- endmacro %}

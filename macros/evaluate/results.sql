@@ -8,45 +8,44 @@
     {% set summaries, single_rows, records, stored_together = [], [], [], [] %}
     {% set expands_rows = dqrun._expands_rows() %}
     {% for rule in rules %}
-        {% set summary = dict(rule, rule_id=rule.id, expected_value=rule.expected, is_capped=false, stored_count=0, **common) %}
-        {% for cell in ('check_value', 'min_value', 'max_value') %}{% do summary.update({cell: rule.cells.get(cell)}) %}{% endfor %}
-        {% do summary.update(table_name=rule.table_name or batch.table_name) %}
-        {% if rule.rule_level_code == 'COLUMN' %}
-            {% set wanted = (rule.get('failed_findings', rule.fail_count) if rule.write != 'P' else 0)
-                + (rule.get('passed_findings', rule.pass_count) if rule.write != 'F' else 0) %}
-            {% do summary.update(stored_count=[wanted, cap] | min, is_capped=wanted > cap) %}
-            {% set limit = summary.stored_count if wanted > cap or rule.get('is_read_in_place') else none %}
-            {% if summary.stored_count and expands_rows and limit is none and rule.about.kind == 'row' and rule.write == 'F' %}
-                {% do stored_together.append(rule) %}
-            {% elif summary.stored_count %}
-                {% do records.append(dqrun._records_of(rule, limit)) %}
-            {% endif %}
-        {% elif rule.write in ('E', rule.verdict) %}
-            {% do summary.update(stored_count=1) %}
+        {% set wanted = (rule.records.F if rule.write != 'P' else 0) + (rule.records.P if rule.write != 'F' else 0) %}
+        {% set has_records = rule.rule_level_code == 'COLUMN' %}
+        {% set stored = [wanted, cap] | min if has_records else 1 if rule.write in ('E', rule.verdict) else 0 %}
+        {% do summaries.append(dict(
+            rule, rule_id=rule.id, expected_value=rule.expected, table_name=rule.table_name or batch.table_name,
+            check_value=rule.cells.get('check_value'), min_value=rule.cells.get('min_value'),
+            max_value=rule.cells.get('max_value'), stored_count=stored, is_capped=has_records and wanted > cap, **common
+        )) %}
+        {% set limit = stored if wanted > cap or rule.is_read_in_place else none %}
+        {% if stored and not has_records %}
             {% do single_rows.append({'rule_id': rule.id, 'result_number': 0, 'row_identifier': '0',
-                'data_value': rule.get('actual_value'), 'outcome': rule.verdict}) %}
+                'data_value': rule.actual_value, 'outcome': rule.verdict}) %}
+        {% elif stored and expands_rows and limit is none and rule.about.kind == 'row' and rule.write == 'F' %}
+            {% do stored_together.append(rule) %}
+        {% elif stored %}
+            {% do records.append(dqrun._records_of(rule, limit)) %}
         {% endif %}
-        {% do summaries.append(summary) %}
     {% endfor %}
 
-    {% if stored_together %}{% do records.append(dqrun._failures_of(stored_together, scope)) %}{% endif %}
-    {% if single_rows %}
-        {% do records.append(dqrun._select_values(
-            {'rule_id': 'integer', 'result_number': 'integer', 'row_identifier': 'text', 'data_value': 'text', 'outcome': 'text'}, single_rows
-        )) %}
-    {% endif %}
+    {% do records.append(dqrun._failures_of(stored_together, scope)) if stored_together %}
+    {% do records.append(dqrun._select_values({
+        'rule_id': 'integer', 'result_number': 'integer', 'row_identifier': 'text', 'data_value': 'text',
+        'outcome': 'text',
+    }, single_rows)) if single_rows %}
     {% set labels = dqrun._literals([batch.batch_id, rules[0].step, common.partition_id]) %}
     {% set of_step = 'batch_id = ' ~ labels[0] ~ ' and step = ' ~ labels[1] ~ ' and revision = ' ~ revision %}
     {% if records %}
         {% set sql -%}
-select {{ labels[0] }}, rule_id, {{ labels[1] }}, {{ revision }}, result_number, row_identifier, data_value, outcome, {{ labels[2] }}
+select {{ labels[0] }}, rule_id, {{ labels[1] }}, {{ revision }},
+    result_number, row_identifier, data_value, outcome, {{ labels[2] }}
 from (
 {{ records | join('\nunion all\n') }}
 ) as records
         {%- endset %}
         {% do dqrun._append_select('result', sql, of_step) %}
     {% endif %}
-    {% do dqrun._append_select('summary', dqrun._select_values(dqrun._ledger_tables().summary.columns, summaries), of_step) %}
+    {% set columns = dqrun._ledger_tables().summary.columns %}
+    {% do dqrun._append_select('summary', dqrun._select_values(columns, summaries), of_step) %}
 {% endmacro %}
 
 {% macro _result_cap() %}
@@ -61,38 +60,45 @@ from (
 {% macro _records_of(rule, limit) %}
     {% set scope = rule.scope %}
     {% if rule.about.kind == 'row' %}
-        {% set flag, outcome, rows = rule.flag, rule.outcome, dqrun._rows_with_flags([rule], scope) ~ ' where' %}
-        {% set identifier, value, order = dqrun._row_identifier(scope), dqrun._shown_value(rule), dqrun._order_by(scope.order) %}
+        {% set flag, outcome, order = rule.flag, rule.outcome, dqrun._order_by(scope.order) %}
+        {% set rows = dqrun._rows_with_flags([rule], scope, rule.is_read_in_place) ~ ' where' %}
+        {% set identifier, value = dqrun._row_identifier(scope), dqrun._shown_value(rule) %}
         {#- With `*`, planning takes as long as the square of the number of rules. -#}
-        {% set needed = scope.order + rule.columns if scope.key and not rule.get('shown') else scope.stored_columns %}
-        {% set columns = (needed | map(attribute='sql') | unique(case_sensitive=true) | list + [outcome ~ ' as ' ~ flag]) | join(', ') %}
+        {% set needed = scope.order + rule.columns if scope.key and not rule.test.shown else scope.stored_columns %}
+        {% set columns = needed | map(attribute='sql') | unique(case_sensitive=true) | join(', ')
+            ~ ', ' ~ outcome ~ ' as ' ~ flag %}
     {% else %}
-        {% set flag, outcome, rows = 'failed', 'failed', dqrun._work_table(scope.batch, 'findings') ~ ' where rule_id = ' ~ rule.id ~ ' and' %}
-        {% set identifier, value, order, columns = 'row_identifier', 'data_value', dqrun._natural_order(), '*' %}
+        {% set flag, outcome, order = 'failed', 'failed', dqrun._natural_order() %}
+        {% set rows = dqrun._work_table(scope.batch, 'findings') ~ ' where rule_id = ' ~ rule.id ~ ' and' %}
+        {% set identifier, value, columns = 'row_identifier', 'data_value', '*' %}
     {% endif %}
     {% set order = [flag ~ ' desc' if rule.write == 'E', order] | select | join(', ') %}
     {% set sql -%}
-select
+select {{ rule.comment }}
     cast({{ rule.id }} as bigint) as rule_id, row_number() over (order by {{ order or flag }}) as result_number,
-    {{ identifier }} as row_identifier, {{ value }} as data_value, case when {{ flag }} = 1 then 'F' else 'P' end as outcome
+    {{ identifier }} as row_identifier, {{ value }} as data_value,
+    case when {{ flag }} = 1 then 'F' else 'P' end as outcome
 from (
     select {{ columns }} from {{ rows }} {{ outcome }} {{ {'F': '= 1', 'P': '= 0', 'E': 'is not null'}[rule.write] }}
-    {{- ' order by ' ~ order if limit is not none and order }}{{ ' limit ' ~ limit if limit is not none }}
+    {{- ' order by ' ~ order if limit is not none and order }}
+    {{- ' limit ' ~ limit if limit is not none }}
 ) as records_{{ rule.id }}
     {%- endset %}
     {{ return(sql) }}
 {% endmacro %}
 
-{#- What _records_of gives for each of these row rules, which store all their failures and nothing else, in one pass. -#}
+{#- What _records_of gives for each of these row rules, which store all their failures and no more, in one pass. -#}
 {% macro _failures_of(rules, scope) %}
     {% set cases = [] %}
     {% for rule in rules %}
-        {% do cases.append({'when': rule.outcome ~ ' = 1', 'values': ['cast(' ~ rule.id ~ ' as bigint)', dqrun._shown_value(rule)]}) %}
+        {% set values = ['cast(' ~ rule.id ~ ' as bigint)', dqrun._shown_value(rule)] %}
+        {% do cases.append({'when': rule.outcome ~ ' = 1', 'values': values}) %}
     {% endfor %}
     {% set sql -%}
 select
     _dq_failed as rule_id,
-    row_number() over (partition by _dq_failed order by {{ dqrun._order_by(scope.order) or '_dq_failed' }}) as result_number,
+    row_number() over (partition by _dq_failed order by {{ dqrun._order_by(scope.order) or '_dq_failed' }})
+        as result_number,
     {{ dqrun._row_identifier(scope) }} as row_identifier, _dq_value as data_value, 'F' as outcome
 from {{ dqrun._rows_with_flags(rules, scope) }}
 {{ dqrun._expand(['_dq_failed', '_dq_value'], cases) }}
@@ -102,7 +108,8 @@ where {{ dqrun._any_failed(rules) }}
 {% endmacro %}
 
 {% macro _row_identifier(scope) %}
-    {{ return(dqrun._label_of(scope.key) if scope.key else 'substr(md5(' ~ dqrun._spelling_of(dqrun._identity_of(scope)) ~ '), 1, 16)') }}
+    {{ return(dqrun._label_of(scope.key) if scope.key
+        else 'substr(md5(' ~ dqrun._spelling_of(dqrun._identity_of(scope)) ~ '), 1, 16)') }}
 {% endmacro %}
 
-{% macro _shown_value(rule) %}{{ return(rule.get('shown') or dqrun._label_of(rule.columns)) }}{% endmacro %}
+{% macro _shown_value(rule) %}{{ return(rule.test.shown or dqrun._label_of(rule.columns)) }}{% endmacro %}

@@ -7,12 +7,12 @@ select
     {{ dqrun._packed(rules) }} as _dq_flags
     {%- else %}
     {%- for rule in rules %},
-    {{ dqrun._flag(rule) }} as {{ rule.flag }}
+    {{ rule.comment }} {{ dqrun._flag(rule) }} as {{ rule.flag }}
     {%- endfor %}
     {%- endif %}
 from {{ scope.rows }} as _dq_rows
 {%- for rule in rules %}{% for join in rule.joins %}
-left join {{ join }}
+left join {{ rule.comment }} {{ join }}
 {%- endfor %}{% endfor %}
 {#- Keeps the planner from copying the packed flags, whole, into each place that reads one. #}
 {{- '\noffset 0' if rules[0].is_packed }}
@@ -20,15 +20,16 @@ left join {{ join }}
 
 {% macro _flag(rule) %}
     {% set cases = ['when ' ~ rule.filter ~ ' is not true then null'] if rule.filter else [] %}
-    {% set when_null = 1 if rule.null_policy == 'FAIL' else 0 %}
-    {% if rule.about.get('null_is_unknown') %}
-        {% do cases.append('when coalesce(' ~ rule.test ~ ', ' ~ ('false' if when_null else 'true') ~ ') then 0') %}
+    {% set condition, when_null = rule.test.condition, 1 if rule.null_policy == 'FAIL' else 0 %}
+    {% if rule.about.null_means == 'unknown' %}
+        {% do cases.append('when coalesce(' ~ condition ~ ', ' ~ ('false' if when_null else 'true') ~ ') then 0') %}
     {% else %}
         {% if rule.columns %}
-            {% set joiner = ' is null and ' if rule.about.get('null_needs_all') else ' is null or ' %}
-            {% do cases.append('when ' ~ rule.columns | map(attribute='sql') | join(joiner) ~ ' is null then ' ~ when_null) %}
+            {% set joiner = ' is null and ' if rule.about.null_means == 'all' else ' is null or ' %}
+            {% do cases.append('when ' ~ rule.columns | map(attribute='sql') | join(joiner) ~ ' is null then '
+                ~ when_null) %}
         {% endif %}
-        {% do cases.append('when ' ~ rule.test ~ ' then 0') %}
+        {% do cases.append('when ' ~ condition ~ ' then 0') %}
     {% endif %}
     {{ return('case ' ~ cases | join(' ') ~ ' else 1 end') }}
 {% endmacro %}
@@ -60,17 +61,42 @@ left join {{ join }}
     {{ return([] if batch.kind == 'CHECK' else rules | selectattr('rule_type_code', 'eq', 'DROP') | list) }}
 {% endmacro %}
 
+{% macro _measure_rows(rules, scope, totals) %}
+    {% if not rules %}{{ return([]) }}{% endif %}
+    {#- Large enough for a few more statements to pay. -#}
+    {% set is_large = totals.row_count >= [10 * dqrun._result_cap(), 10000000] | min %}
+    {% set may_skip_scan = is_large and not dqrun._dropping(rules, scope.batch) and not rules[0].is_packed %}
+    {% set in_place = dqrun._read_in_place(rules, scope) if may_skip_scan else [] %}
+    {% set scanned = rules | rejectattr('id', 'in', in_place) | list %}
+    {% do dqrun._scan(scanned, scope, dqrun._stores_lookups(is_large)) if scanned %}
+    {% set failures = dict(
+        dqrun._count_failures(scanned, scope),
+        **dqrun._count_failures(rules | selectattr('id', 'in', in_place) | list, scope, in_place=true)
+    ) %}
+    {% set measured = [] %}
+    {% for rule in rules %}
+        {% set failed, in_scope = failures[rule.flag] | int, totals.in_filter.get(rule.filter, totals.row_count) %}
+        {% do measured.append(dqrun._measured(rule, in_scope - failed, failed, in_place=rule.id in in_place)) %}
+    {% endfor %}
+    {{ return(measured) }}
+{% endmacro %}
+
 {#- Keeps the rows that fail any rule. Counts, stored results and quarantine all come from that small table.
     Every row is kept when rows are dropped: what is published and what is quarantined are then two parts of one table,
     so no row can be lost between them. -#}
-{% macro _scan(rules, scope) %}
+{% macro _scan(given, scope, stores_lookups) %}
+    {% set rules, lookups = [], [] %}
+    {% for rule in given %}
+        {% if stores_lookups and rule.test.lookup %}
+            {% set table = dqrun._work_table(scope.batch, 'lookup_' ~ loop.index) %}
+            {% do dqrun._create_table_as(table, rule.test.lookup, durable=false) %}
+            {% do dqrun._analyze(table) %}
+            {% do lookups.append(table) %}
+            {% set rule = dict(rule, joins=rule.joins | map('replace', rule.test.lookup, table | string) | list) %}
+        {% endif %}
+        {% do rules.append(rule) %}
+    {% endfor %}
     {% set dropping = dqrun._dropping(rules, scope.batch) %}
-    {% if not dropping and not rules[0].is_packed %}{% do dqrun._mark_read_in_place(rules, scope) %}{% endif %}
-    {% set rules = rules | rejectattr('is_read_in_place') | list %}
-    {% if not rules %}{{ return(none) }}{% endif %}
-    {% set lookups = [] %}
-    {% set rules = dqrun._with_lookups_stored(rules, scope, lookups) if dqrun._stores_lookups(dqrun._is_large(scope)) else rules %}
-    {% set stores_passes = dqrun._storing_passes(rules) %}
     {% set sql -%}
 with flagged as (
 {{ dqrun._flagged_rows(rules, scope) }}
@@ -80,58 +106,31 @@ select *
     case when {{ dqrun._any_failed(dropping) }} then substr(
         {#- PostgreSQL allows a function 100 arguments. #}
         {%- for some in rules | batch(50) %}
-        concat({% for rule in some %}case when {{ rule.outcome }} = 1 then '|{{ rule.id }}' else '' end{{ ', ' if not loop.last }}{% endfor %}){{ ' ||' if not loop.last }}
+        concat(
+            {%- for rule in some %}
+            case when {{ rule.outcome }} = 1 then '|{{ rule.id }}' else '' end{{ ',' if not loop.last }}
+            {%- endfor %}
+        ){{ ' ||' if not loop.last }}
         {%- endfor %}, 2
     ) end as _dq_failed_rules
 {%- endif %}
 from flagged
-{{ 'where ' ~ dqrun._any_failed(rules) if not dropping and not stores_passes }}
+{{ 'where ' ~ dqrun._any_failed(rules) if not dropping and not dqrun._storing_passes(rules) }}
     {%- endset %}
     {% do dqrun._create_scan_table(dqrun._work_table(scope.batch, 'flagged'), sql, durable=dropping | length > 0) %}
     {% for table in lookups %}{% do dqrun._drop_table(table) %}{% endfor %}
 {% endmacro %}
 
-{#- Large enough for a few more statements to pay. -#}
-{% macro _is_large(scope) %}{{ return(scope.row_count >= [10 * dqrun._result_cap(), 10000000] | min) }}{% endmacro %}
-
-{#- Has the scan join a select, in parentheses, that takes a pass over a table and usually gives few rows. -#}
-{% macro _join_lookup(rule, select, alias, condition) %}
-    {% do rule.update(lookup=select) %}
-    {% do rule.joins.append(select ~ ' as ' ~ alias ~ '_' ~ rule.id ~ ' on ' ~ condition) %}
-{% endmacro %}
-
-{#- The rules, with each lookup replaced by a table of its rows. The tables are added to `created`. -#}
-{% macro _with_lookups_stored(rules, scope, created) %}
-    {% set rejoined = [] %}
-    {% for rule in rules %}
-        {% if rule.get('lookup') %}
-            {% set table = dqrun._work_table(scope.batch, 'lookup_' ~ loop.index) %}
-            {% do dqrun._create_table_as(table, rule.lookup, durable=false) %}
-            {% do dqrun._analyze(table) %}
-            {% do created.append(table) %}
-            {% set rule = dict(rule, joins=rule.joins | map('replace', rule.lookup, table | string) | list) %}
-        {% endif %}
-        {% do rejoined.append(rule) %}
-    {% endfor %}
-    {{ return(rejoined) }}
-{% endmacro %}
-
 {#- The from clause of rows that have the flags of `rules`, among them all that fail or are to be stored. -#}
-{% macro _rows_with_flags(rules, scope) %}
-    {{ return('(\n' ~ dqrun._flagged_rows(rules, scope) ~ '\n) as flagged' if rules[0].get('is_read_in_place')
+{% macro _rows_with_flags(rules, scope, in_place=false) %}
+    {{ return('(\n' ~ dqrun._flagged_rows(rules, scope) ~ '\n) as flagged' if in_place
         else dqrun._work_table(scope.batch, 'flagged') | string) }}
 {% endmacro %}
 
-{#- Sets fail_count on each rule. -#}
-{% macro _count_failures(rules, scope) %}
-    {% for some in (rules | rejectattr('is_read_in_place') | list, rules | selectattr('is_read_in_place') | list) if some %}
-        {% do dqrun._count_flags(some, scope) %}
-    {% endfor %}
-{% endmacro %}
-
-{% macro _count_flags(rules, scope) %}
-    {% set counts = [] %}
+{#- {flag: the rows that fail} -#}
+{% macro _count_failures(rules, scope, in_place=false) %}
+    {% if not rules %}{{ return({}) }}{% endif %}
+    {% set counts, rows = [], dqrun._rows_with_flags(rules, scope, in_place) %}
     {% for rule in rules %}{% do counts.append('coalesce(sum(' ~ rule.outcome ~ '), 0) as ' ~ rule.flag) %}{% endfor %}
-    {% set row = dqrun._query('select ' ~ counts | join(',\n') ~ ' from ' ~ dqrun._rows_with_flags(rules, scope))[0] %}
-    {% for rule in rules %}{% do rule.update(fail_count=row[rule.flag] | int) %}{% endfor %}
+    {{ return(dqrun._query('select ' ~ counts | join(',\n') ~ ' from ' ~ rows)[0]) }}
 {% endmacro %}

@@ -9,18 +9,16 @@
     ancestors  in a gate or dqrun.flags, the models that are built before it
     offline    true when the warehouse must not be asked anything -#}
 {% macro _scope(batch, rows, columns, options={}) %}
-    {% set scope = {
-        'batch': batch, 'processing_date': batch.processing_date, 'rows': rows, 'key': none, 'control': {}, 'feeds': {},
-        'scripts': none, 'ancestors': none, 'statistics': false, 'offline': false,
-    } %}
-    {% do scope.update(options) %}
     {% set line = dqrun._find_column(columns or [], '_dq_line') %}
-    {% set own_columns = none if columns is none else columns | reject('sameas', line) | rejectattr('name', 'eq', '_dq_batch_id') | list %}
-    {% set key = [] if columns is none else dqrun._named_columns(columns, scope.key, 'key') %}
-    {% do scope.update(stored_columns=columns, columns=own_columns, line=line, key=key or ([line] if line else [])) %}
-    {#- What "earlier" means between rows. -#}
-    {% do scope.update(order=key + ([line] if line else [])) %}
-    {{ return(scope) }}
+    {% set lines = [line] if line else [] %}
+    {% set key = [] if columns is none else dqrun._named_columns(columns, options.get('key'), 'key') %}
+    {% set defaults = dict(control={}, feeds={}, scripts=none, ancestors=none, statistics=false, offline=false) %}
+    {#- `order` is what "earlier" means between rows. -#}
+    {{ return(dict(
+        dict(defaults, **options), batch=batch, processing_date=batch.processing_date, rows=rows, line=line,
+        key=key or lines, order=key + lines, stored_columns=columns,
+        columns=columns and columns | reject('sameas', line) | rejectattr('name', 'eq', '_dq_batch_id') | list
+    )) }}
 {% endmacro %}
 
 {% macro _order_by(columns) %}

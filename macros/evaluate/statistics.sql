@@ -5,7 +5,7 @@
 {% endmacro %}
 
 {#- One scan, with a grouping set for the table and one for the groups. -#}
-{% macro _record_statistics(scope) %}
+{% macro _record_statistics(scope, row_count) %}
     {% set batch = scope.batch %}
     {% set groups = dqrun._statistics_groups(scope) %}
     {% set group_terms = dqrun._group_terms(groups) %}
@@ -13,14 +13,15 @@
     {#- Five measures of each must fit in PostgreSQL's 1,600 columns. -#}
     {% for columns in scope.columns | batch(150) %}
         {#- On no rows, Spark gives no row even for the empty grouping set. -#}
-        {% set with_groups = groups and loop.first and scope.row_count %}
+        {% set with_groups = groups and loop.first and row_count %}
         {% set sql -%}
 select
     {{ 'grouping(' ~ group_terms[0] ~ ') = 1' if with_groups else 'true' }} as is_table,
     {{ dqrun._label_of(groups if with_groups else []) }} as group_value,
     count(*) as row_count
     {%- for column in columns %}
-    {%- set ordered = dqrun._by_code_point(column.text) if column.kind in ('text', 'boolean', 'other') else column.value %}
+    {%- set ordered = dqrun._by_code_point(column.text) if column.kind in ('text', 'boolean', 'other')
+        else column.value %}
     {#- DuckDB raises an error for the deviation of NaN or infinity. #}
     {%- set finite = dqrun._finite_double(column) if column.kind in ('integer', 'decimal', 'double')
         else dqrun._as_double('null') %},
@@ -36,17 +37,21 @@ from {{ scope.rows }} as _dq_rows
         {% do dqrun._drop_table(measured) %}
         {% do dqrun._create_table_as(measured, sql, durable=false) %}
 
-        {% set first = loop.index0 * 150 %}
-        {% set per_column = [] %}
-        {% for column in columns %}
-            {% do per_column.append('select ' ~ dqrun._literals([batch.batch_id, column.name]) | join(', ') ~ ', ' ~ (first + loop.index) ~ ', '
-                ~ dqrun.literal(column.type) ~ ', row_count, ' ~ scope.columns | length
-                ~ ', present_#, min_#, max_#, mean_#, stddev_#'.replace('#', loop.index | string) ~ ' from ' ~ measured ~ ' where is_table') %}
-        {% endfor %}
-        {% do dqrun._append_select('column_statistics', per_column | join('\nunion all\n'), dqrun._of_batch(batch) ~ ' and column_position > ' ~ first) %}
+        {% set first, batch_id = loop.index0 * 150, dqrun.literal(batch.batch_id) %}
+        {% set per_column -%}
+{% for column in columns -%}
+{% set n = loop.index -%}
+select {{ batch_id }}, {{ dqrun.literal(column.name) }}, {{ first + n }}, {{ dqrun.literal(column.type) }}, row_count,
+    {{ scope.columns | length }}, present_{{ n }}, min_{{ n }}, max_{{ n }}, mean_{{ n }}, stddev_{{ n }}
+from {{ measured }} where is_table{{ '\nunion all\n' if not loop.last }}
+{%- endfor %}
+        {%- endset %}
+        {% set of_batch = dqrun._of_batch(batch) %}
+        {% do dqrun._append_select('column_statistics', per_column, of_batch ~ ' and column_position > ' ~ first) %}
         {% if with_groups %}
-            {% set labels = dqrun._literals([batch.batch_id, groups | map(attribute='name') | join('|')]) | join(', ') %}
-            {% do dqrun._append_select('group_statistics', 'select ' ~ labels ~ ', group_value, row_count from ' ~ measured ~ ' where not is_table', dqrun._of_batch(batch)) %}
+            {% set names = dqrun.literal(groups | map(attribute='name') | join('|')) %}
+            {% do dqrun._append_select('group_statistics', 'select ' ~ batch_id ~ ', ' ~ names
+                ~ ', group_value, row_count from ' ~ measured ~ ' where not is_table', of_batch) %}
         {% endif %}
     {% endfor %}
     {% do dqrun._drop_table(measured) %}

@@ -1,7 +1,30 @@
-{#- Has the warehouse compare each rule's pass percentage with its threshold, and sets `verdict`. Both sides are
-    multiplied out in decimals, so nothing is rounded. No rows in scope count as 100%. -#}
-{% macro _judge(rules) %}
-    {% set sql -%}
+{#- A judged rule is a measured one with its `verdict`, P or F, the `fingerprint` of its failure, and the
+    `carried_override_id` of an override that still covers that failure. -#}
+{% macro _judge(rules, scope) %}
+    {% set verdicts = dqrun._query(dqrun._select_verdicts(rules)) | map(attribute='verdict') | list %}
+    {% set hashes = {} %}
+    {% for rule, verdict in zip(rules, verdicts) if verdict == 'F' and rule.is_gating and scope.batch.kind == 'GATE' %}
+        {% do hashes.update({rule.id: dqrun._hash_failure(rule)}) %}
+    {% endfor %}
+    {% set standing, judged = dqrun._standing_overrides(scope.batch) if hashes else [], [] %}
+    {% for rule, verdict in zip(rules, verdicts) %}
+        {% set prints, covering = [], [none] %}
+        {% for hash in hashes.get(rule.id, [rule.failure_hash]) %}
+            {% do prints.append(dqrun._fingerprint(rule, hash)) %}
+        {% endfor %}
+        {% for override in standing
+            if rule.id in hashes and override.fingerprint.split() | select('in', prints) | list %}
+            {% do covering.append(override.override_id) %}
+        {% endfor %}
+        {% do judged.append(dict(rule, verdict=verdict, fingerprint=prints | join(' '),
+            carried_override_id=covering[-1])) %}
+    {% endfor %}
+    {{ return(judged) }}
+{% endmacro %}
+
+{#- The warehouse compares each rule's pass percentage with its threshold. Both sides are multiplied out in decimals,
+    so nothing is rounded. No rows in scope count as 100%. -#}
+{% macro _select_verdicts(rules) -%}
 with measured as (
 {{ dqrun._select_values({
     'id': 'integer', 'pass_count': 'decimal(20,0)', 'fail_count': 'decimal(20,0)', 'operator': 'text',
@@ -33,8 +56,4 @@ judged as (
 )
 select id, verdict from judged
 order by id
-    {%- endset %}
-    {% for rule, judged in zip(rules | sort(attribute='id'), dqrun._query(sql)) %}
-        {% do rule.update(verdict=judged['verdict']) %}
-    {% endfor %}
-{% endmacro %}
+{%- endmacro %}

@@ -1,17 +1,17 @@
 {#- Row counts over time, for the checks that compare a batch with earlier ones. -#}
 
-{#- The CTEs `current_counts` and `past_counts`: this batch's rows per group, and those of the latest `batches`
-    accepted batches of the same table. A group that a batch lacks has 0 rows in it. -#}
-{% macro _volume_ctes(rule, batches, on_date=none) %}
+{#- {ctes, volume}. The CTEs are `current_counts` and `past_counts`: this batch's rows per group, and those of the
+    latest `batches` accepted batches of the same table. A group that a batch lacks has 0 rows in it. -#}
+{% macro _volume_history(rule, batches, on_date=none) %}
     {% set batch = rule.scope.batch %}
     {% set measure = dqrun._hash_json([rule.row_filter, rule.groups | map(attribute='name') | map('lower') | list]) %}
     {% set counts -%}
 select {{ dqrun._spelling_of(rule.groups) }} as group_signature, {{ dqrun._label_of(rule.groups) }} as group_label,
         count(*) as row_count
-    from {{ dqrun._rows_in_scope(rule) }}{{ ' group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if rule.groups }}
+    from {{ dqrun._rows_in_scope(rule) }}
+    {{- ' group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if rule.groups }}
     {%- endset %}
     {% set is_whole_table = not rule.filter and not rule.groups %}
-    {% if not is_whole_table %}{% do rule.update(volume={'measure': measure, 'counts': counts}) %}{% endif %}
     {% set volumes = dqrun._ledger('volume') ~ " where measure = '" ~ measure ~ "'" %}
     {% set signature = dqrun._respelt('group_signature', rule.groups) %}
     {% set sql -%}
@@ -51,15 +51,17 @@ past_counts as (
     select current_counts.group_signature, coalesce(counted_then.row_count, 0) as row_count
     from current_counts
     cross join accepted
-    left join counted_then on counted_then.batch_id = accepted.batch_id and counted_then.group_signature = current_counts.group_signature
+    left join counted_then on counted_then.batch_id = accepted.batch_id
+        and counted_then.group_signature = current_counts.group_signature
 )
     {%- endset %}
-    {{ return(sql) }}
+    {{ return({'ctes': sql, 'volume': none if is_whole_table else {'measure': measure, 'counts': counts}}) }}
 {% endmacro %}
 
-{% macro _record_volume(rule) %}
-    {% set labels = dqrun._literals([rule.scope.batch.batch_id, rule.volume.measure]) %}
+{% macro _record_volume(volume, batch) %}
+    {% set labels = dqrun._literals([batch.batch_id, volume.measure]) %}
     {% do dqrun._append_select('volume',
-        'select ' ~ labels | join(', ') ~ ', group_signature, group_label, row_count from (' ~ rule.volume.counts ~ ') as counted',
+        'select ' ~ labels | join(', ') ~ ', group_signature, group_label, row_count '
+        ~ 'from (' ~ volume.counts ~ ') as counted',
         'batch_id = ' ~ labels[0] ~ ' and measure = ' ~ labels[1]) %}
 {% endmacro %}

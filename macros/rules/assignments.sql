@@ -9,12 +9,13 @@
         {% endfor %}
         {% if not dqrun._missing_columns(name, table.columns) %}{% do rows.update({name: table.rows}) %}{% endif %}
     {% endfor %}
-    {% set rules = dqrun._rules_by_id(rows.data_quality_rule, faults) if 'data_quality_rule' in rows else none %}
-    {% set active = dqrun._active_rows(rows.get('data_quality_rule_execute', []), data_source, rules, faults) %}
+    {% set rules, rule_faults = dqrun._rules_by_id(rows.data_quality_rule) if 'data_quality_rule' in rows
+        else (none, []) %}
+    {% set active, active_faults = dqrun._active_rows(rows.get('data_quality_rule_execute', []), data_source, rules) %}
     {% set cells = [] %}
-    {% for row in active if rules %}{% do cells.append(dict(rules[row['data_quality_rule_id']][0], **row)) %}{% endfor %}
+    {% for row in active if rules %}{% do cells.append(dict(rules[row.data_quality_rule_id][0], **row)) %}{% endfor %}
     {{ return({
-        'cells': cells | sort(attribute='data_quality_rule_id'), 'faults': faults,
+        'cells': cells | sort(attribute='data_quality_rule_id'), 'faults': faults + rule_faults + active_faults,
         'rules': rules, 'active': active, 'is_whole': rows | length == 2,
     }) }}
 {% endmacro %}
@@ -22,29 +23,32 @@
 {#- A spreadsheet may write 12 as 012, 12.0 or 12,00. 12.000 is left out: it may be twelve thousand. -#}
 {% macro _id_pattern() %}{{ return(modules.re.compile('^0*([1-9][0-9]{0,17})(?:[.,](?!000$)0+)?$')) }}{% endmacro %}
 
-{% macro _rules_by_id(rows, faults) %}
-    {% set id_pattern = dqrun._id_pattern() %}
-    {% set rules = {} %}
+{#- ({id: its rows}, faults) -#}
+{% macro _rules_by_id(rows) %}
+    {% set id_pattern, rules, faults = dqrun._id_pattern(), {}, [] %}
     {% for row in rows %}
         {% set id = id_pattern.match(row['data_quality_rule_id'] or '') %}
         {% if id %}
             {% do rules.setdefault(id.group(1) | int, []).append(row) %}
         {% else %}
             {% do faults.append({'rule_id': none, 'at': row.get('_at'), 'message': 'The rule "' ~ (row.rule_name or '')
-                ~ '" has the data_quality_rule_id "' ~ (row.data_quality_rule_id or '') ~ '". Give it a whole number from 1, '
+                ~ '" has the data_quality_rule_id "' ~ (row.data_quality_rule_id or '')
+                ~ '". Give it a whole number from 1, '
                 ~ 'with no separator, or remove the row if it is not a rule.'}) %}
         {% endif %}
     {% endfor %}
     {% for id, copies in rules.items() if copies | length > 1 %}
-        {% do faults.append({'rule_id': id, 'at': copies[1].get('_at'), 'message': 'Rule ' ~ id ~ ': this data_quality_rule_id is a '
-            ~ 'duplicate, used by "' ~ copies | map(attribute='rule_name') | join('" and "') ~ '". Give each rule its own id.'}) %}
+        {% do faults.append({'rule_id': id, 'at': copies[1].get('_at'),
+            'message': 'Rule ' ~ id ~ ': this data_quality_rule_id is a '
+            ~ 'duplicate, used by "' ~ copies | map(attribute='rule_name') | join('" and "')
+            ~ '". Give each rule its own id.'}) %}
     {% endfor %}
-    {{ return(rules) }}
+    {{ return((rules, faults)) }}
 {% endmacro %}
 
-{% macro _active_rows(rows, data_source, rules, faults) %}
-    {% set id_pattern = dqrun._id_pattern() %}
-    {% set active, seen = [], {} %}
+{#- (rows, faults) -#}
+{% macro _active_rows(rows, data_source, rules) %}
+    {% set id_pattern, active, seen, faults = dqrun._id_pattern(), [], {}, [] %}
     {% for row in rows
         if not data_source or (row['data_quality_data_source_code'] or data_source).lower() == data_source.lower() %}
         {% set match = id_pattern.match(row['data_quality_rule_id'] or '') %}
@@ -55,21 +59,25 @@
         {% set problems = [] if status == 'I' else [
             status != 'A' and 'rule_execute_status_code is "' ~ status ~ '". Use A (active) or I (inactive).',
             not identity[0] and 'data_quality_data_source_code is blank. Name the data source that the rule is for.',
-            (not id or (rules is not none and id not in rules)) and 'data_quality_rule has no rule with this id. Add the rule, or correct the id.',
-            step not in ('PRE_STAGE', 'POST_STAGE') and 'rule_process_step_code is "' ~ (row.rule_process_step_code or '') ~ '". Use PRE_STAGE or POST_STAGE.',
+            (not id or (rules is not none and id not in rules))
+            and 'data_quality_rule has no rule with this id. Add the rule, or correct the id.',
+            step not in ('PRE_STAGE', 'POST_STAGE')
+            and 'rule_process_step_code is "' ~ (row.rule_process_step_code or '') ~ '". Use PRE_STAGE or POST_STAGE.',
             identity in seen and 'it is listed twice for this data source and step. Remove the duplicate.',
         ] | select | list %}
         {% for problem in problems %}
             {% do faults.append({'rule_id': id, 'at': row.get('_at'),
-                'message': 'Rule ' ~ (row.data_quality_rule_id or '(blank)') ~ ' in data_quality_rule_execute: ' ~ problem}) %}
+                'message': 'Rule ' ~ (row.data_quality_rule_id or '(blank)') ~ ' in data_quality_rule_execute: '
+                ~ problem}) %}
         {% endfor %}
         {% if status == 'A' and not problems %}
             {% do seen.update({identity: true}) %}
             {% do active.append({
                 'data_quality_rule_id': id, 'data_quality_data_source_code': row['data_quality_data_source_code'],
-                'rule_process_step_code': step, 'threshold_pass_percent': row.get('threshold_pass_percent'), '_execute_at': row.get('_at'),
+                'rule_process_step_code': step, 'threshold_pass_percent': row.get('threshold_pass_percent'),
+                '_execute_at': row.get('_at'),
             }) %}
         {% endif %}
     {% endfor %}
-    {{ return(active) }}
+    {{ return((active, faults)) }}
 {% endmacro %}

@@ -8,11 +8,9 @@
     {% for name in dqrun._rule_table_columns().data_quality_rule.optional %}
         {% do columns.update({name: 'text'}) %}
     {% endfor %}
-    {% set rules = [] %}
-    {% if execute and dqrun._command() in ('run', 'build', 'retry') and not dqrun._is_empty_run() %}
-        {% set assigned = dqrun._assignments(dqrun._read_rule_tables()) %}
-        {% for cells in assigned.cells %}{% do rules.append(dqrun._parse_rule(cells)) %}{% endfor %}
-        {% do dqrun._raise_faults(assigned.faults + dqrun._faults_of(rules)) %}
-    {% endif %}
+    {% set is_built = execute and dqrun._command() in ('run', 'build', 'retry') and not dqrun._is_empty_run() %}
+    {% set assigned = dqrun._assignments(dqrun._read_rule_tables()) if is_built else {'cells': [], 'faults': []} %}
+    {% set rules = dqrun._parse_rules(assigned.cells) %}
+    {% do dqrun._raise_faults(assigned.faults + dqrun._faults_of(rules)) %}
     {{ return(dqrun._select_values(columns, rules)) }}
 {% endmacro %}

@@ -1,18 +1,23 @@
-{#- Faults are collected and raised together, so that one run names every wrong cell. -#}
+{#- What is wrong is collected and raised together, so that one run names every wrong cell. Helpers return `errors`,
+    pairs of (cell, message). A rule keeps them as `faults`, which also say which rule it is and where it stands. -#}
 
-{% macro _fault(rule, cell, message) %}
-    {% set in_execute = cell in ('rule_process_step_code', 'threshold_pass_percent', 'data_quality_data_source_code') %}
-    {% do rule.faults.append({
-        'rule_id': rule.id,
-        'cell': cell,
-        'at': rule.cells.get('_execute_at' if in_execute else '_at'),
-        'message': 'Rule ' ~ rule.id ~ (' (' ~ rule.rule_name ~ ')' if rule.rule_name else '') ~ ', ' ~ cell ~ ': ' ~ message,
-    }) %}
+{#- Blank entries of `errors` are left out, so that a list of them can be written as [(cell, message) if wrong]. -#}
+{% macro _with_errors(rule, errors) %}
+    {% set faults = [] %}
+    {% for cell, message in errors | select %}
+        {% set in_execute = cell in ('rule_process_step_code', 'threshold_pass_percent') %}
+        {% set name = ' (' ~ rule.rule_name ~ ')' if rule.rule_name else '' %}
+        {% do faults.append({
+            'rule_id': rule.id, 'cell': cell, 'at': rule.cells.get('_execute_at' if in_execute else '_at'),
+            'message': 'Rule ' ~ rule.id ~ name ~ ', ' ~ cell ~ ': ' ~ message,
+        }) %}
+    {% endfor %}
+    {{ return(dict(rule, faults=rule.faults + faults) if faults else rule) }}
 {% endmacro %}
 
 {% macro _faults_of(rules) %}{{ return(rules | map(attribute='faults') | sum(start=[])) }}{% endmacro %}
 
-{% macro _raise_faults(faults) %}{% if faults %}{% do dqrun._fail(dqrun._word_faults(faults)) %}{% endif %}{% endmacro %}
+{% macro _raise_faults(faults) %}{% do dqrun._fail(dqrun._word_faults(faults)) if faults %}{% endmacro %}
 
 {% macro _word_faults(faults) %}
     {% set lines = [] %}

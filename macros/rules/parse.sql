@@ -1,85 +1,101 @@
-{#- A rule: its cells under their seed names with the defaults filled in, and `faults`, what is wrong with them. -#}
-{% macro _parse_rule(cells) %}
-    {% set rule = {'id': cells['data_quality_rule_id'], 'step': cells['rule_process_step_code'], 'cells': cells, 'faults': []} %}
-    {#- A steward's own column, such as `volume` or `items`, stays in `cells`, where the engine cannot take it for its own. -#}
+{#- A rule goes through five stages, each of which returns a new dict with more keys: parsed (here), bound
+    (bind.sql), compiled (compile.sql), measured (evaluate/measure.sql) and judged (evaluate/verdicts.sql). -#}
+{% macro _parse_rules(rows) %}
+    {% set names = [] %}
     {% for table in dqrun._rule_table_columns().values() %}
-        {% for name in table['required'] + table['optional'] %}{% do rule.update({name: cells.get(name)}) %}{% endfor %}
+        {% do names.extend(table.required + table.optional) %}
     {% endfor %}
-    {% for cell in ('rule_type_code', 'rule_level_code', 'rule_script_type_code', 'null_policy') if rule[cell] %}
-        {% do rule.update({cell: rule[cell].upper()}) %}
+    {% set checks, rules = {}, [] %}
+    {% for cells in rows %}
+        {% set check = dqrun._check_name(cells) %}
+        {% do checks.update({check: dqrun._describe_check(check)}) if check not in checks %}
+        {#- A steward's own column, such as `items`, is left out, so that the engine cannot take it for its own. -#}
+        {% set given = {} %}
+        {% for name in names %}{% do given.update({name: cells.get(name)}) %}{% endfor %}
+        {% do rules.append(dqrun._parse_rule(dict(given, check_name=check), cells, checks[check])) %}
     {% endfor %}
-    {% for cell, codes in [
-        ('rule_type_code', ['GATING', 'PASSIVE', 'DROP']),
-        ('rule_level_code', ['COLUMN', 'TABLE', 'FILE', none]),
-        ('null_policy', ['PASS', 'FAIL', none]),
-    ] if rule[cell] not in codes %}
-        {% do dqrun._fault(rule, cell, '"' ~ (rule[cell] or '') ~ '" is not a known code. Use ' ~ codes | select | join(' or ') ~ '.') %}
-    {% endfor %}
-    {% if not rule.rule_name %}{% do dqrun._fault(rule, 'rule_name', 'it is blank. Give the rule a name.') %}{% endif %}
-
-    {% do rule.update(check_name=dqrun._check_name(rule)) %}
-    {% do rule.update(about=dqrun._describe_check(rule.check_name)) %}
-    {% if rule.about %}
-        {% do dqrun._check_arguments(rule) %}
-        {% do dqrun._default_level(rule) %}
-    {% else %}
-        {% do dqrun._fault(rule, 'check_name', 'there is no check "' ~ rule.check_name ~ '". Use one of '
-            ~ dqrun._check_names() | join(', ') ~ '; or write the macro dq_check_' ~ rule.check_name ~ '(column, rule).') %}
-    {% endif %}
-    {% do dqrun._parse_verdict(rule) %}
-    {{ return(rule) }}
+    {{ return(rules) }}
 {% endmacro %}
 
-{% macro _check_arguments(rule) %}
-    {% set about = rule.about %}
+{#- A parsed rule has the seeds' columns, with codes in capitals and defaults filled in, and:
+
+    id, step, cells                   `cells` is the row as it was written
+    about                             what its check takes (_about); none if there is no such check
+    operator, verdict_if_true, write  the parts of rule_script_type_code
+    is_gating                         whether its failure holds the batch
+    faults                            what is wrong with it so far -#}
+{% macro _parse_rule(given, cells, about) %}
+    {% set step, check = given.rule_process_step_code, given.check_name %}
+    {% set type, level, nulls, code = [
+        given.rule_type_code, given.rule_level_code, given.null_policy, given.rule_script_type_code
+    ] | map('default', '', true) | map('upper') | list %}
+    {% set errors = [('rule_name', 'it is blank. Give the rule a name.') if not given.rule_name] %}
+    {% for cell, written, codes in [
+        ('rule_type_code', type, ['GATING', 'PASSIVE', 'DROP']),
+        ('rule_level_code', level, ['COLUMN', 'TABLE', 'FILE', '']),
+        ('null_policy', nulls, ['PASS', 'FAIL', '']),
+    ] if written not in codes %}
+        {% set known = codes | select | join(' or ') %}
+        {% do errors.append((cell, '"' ~ written ~ '" is not a known code. Use ' ~ known ~ '.')) %}
+    {% endfor %}
+
+    {% if about %}
+        {% do errors.extend(dqrun._argument_errors(given, about)) %}
+        {% set has_records = about.kind == 'row' or about.lists_findings or given.group_by %}
+        {% if not level or (level == 'COLUMN' and not has_records) %}
+            {% set level = 'COLUMN' if about.kind == 'row' else 'FILE' if step == 'PRE_STAGE' else 'TABLE' %}
+        {% endif %}
+    {% else %}
+        {% do errors.append(('check_name', 'there is no check "' ~ check ~ '". Use one of '
+            ~ dqrun._built_in_checks() | sort | join(', ')
+            ~ '; or write the macro dq_check_' ~ check ~ '(column, rule).')) %}
+    {% endif %}
+
+    {% set code = code or ('GE_P_F' if level == 'COLUMN' else 'GE_P_E') %}
+    {% set is_code = modules.re.match('(?:COMP_THRE_VAL_)?(?:EQ|NE|GE|GT|LE|LT)_[PF]_[PFE]$', code) %}
+    {% set operator, verdict_if_true, write = code[-6:].split('_') if is_code else [none, none, none] %}
+    {% set written = given.threshold_pass_percent %}
+    {% set threshold = dqrun._percentage(written or ('0' if type == 'DROP' else '100')) %}
+    {{ return(dqrun._with_errors(dict(
+        given, id=given.data_quality_rule_id, step=step, cells=cells, about=about, faults=[],
+        rule_type_code=type, rule_level_code=level, null_policy=nulls or (about.nulls if about else none),
+        rule_script_type_code='COMP_THRE_VAL_' ~ code[-6:], operator=operator, verdict_if_true=verdict_if_true,
+        write=write, threshold_pass_percent=threshold or written,
+        is_gating=type == 'GATING' or (type == 'DROP' and written is not none)
+    ), errors + [
+        ('rule_script_type_code', '"' ~ code ~ '" is not a known code. Write COMP_THRE_VAL_, then EQ, NE, GE, GT, LE '
+            ~ 'or LT, the verdict P or F, and what to store, P, F or E: COMP_THRE_VAL_GE_P_F.') if not is_code,
+        ('threshold_pass_percent', '"' ~ written ~ '" is not a percentage. '
+            ~ 'Write a number from 0 to 100, with at most 9 decimals.') if not threshold,
+    ])) }}
+{% endmacro %}
+
+{% macro _percentage(text) %}
+    {% set number = modules.re.match('([0-9]{1,3}(?:[.,][0-9]{1,9})?|[.][0-9]{1,9})\\s*%?$', text) %}
+    {% set plain = number and number.group(1).replace(',', '.') %}
+    {{ return(plain if plain and plain | float <= 100 else none) }}
+{% endmacro %}
+
+{% macro _argument_errors(given, about) %}
+    {% set step, check, errors = given.rule_process_step_code, given.check_name, [] %}
     {% for cell in ('check_value', 'min_value', 'max_value', 'group_by', 'row_filter', 'null_policy') %}
-        {% if rule[cell] and cell not in about['takes'] %}
-            {% do dqrun._fault(rule, cell, rule.check_name ~ ' does not take this argument. Clear the cell'
-                ~ ('; it takes ' ~ about.takes | join(', ') if about.takes else '') ~ '.') %}
-        {% elif not rule[cell] and cell in about['needs'] %}
-            {% do dqrun._fault(rule, cell, 'it is blank, and ' ~ rule.check_name ~ ' needs it. Fill it in.') %}
+        {% if not given[cell] %}
+            {% do errors.append((cell, 'it is blank, and ' ~ check ~ ' needs it. Fill it in.'))
+                if cell in about.needs %}
+        {% elif cell not in about.takes %}
+            {% do errors.append((cell, check ~ ' does not take this argument. Clear the cell'
+                ~ ('; it takes ' ~ about.takes | join(', ') if about.takes else '') ~ '.')) %}
+        {% elif step == 'PRE_STAGE' and step in about.steps and cell in ('group_by', 'row_filter') %}
+            {% do errors.append((cell,
+                'there are no rows to select at PRE_STAGE. Clear the cell, or use POST_STAGE.')) %}
         {% endif %}
     {% endfor %}
-    {% if rule.step not in about.steps %}
-        {% do dqrun._fault(rule, 'rule_process_step_code', rule.check_name ~ ' cannot run at ' ~ rule.step ~ '. Use ' ~ about.steps[0] ~ '.') %}
-    {% elif rule.step == 'PRE_STAGE' %}
-        {% for cell in ('group_by', 'row_filter') if rule[cell] and cell in about.takes %}
-            {% do dqrun._fault(rule, cell, 'there are no rows to select at PRE_STAGE. Clear the cell, or use POST_STAGE.') %}
-        {% endfor %}
-    {% endif %}
-    {% if rule.rule_type_code == 'DROP' and about.kind != 'row' %}
-        {% do dqrun._fault(rule, 'rule_type_code', rule.check_name ~ ' does not judge single rows, so it cannot DROP them. Use GATING or PASSIVE.') %}
-    {% endif %}
-    {% do rule.update(null_policy=rule.null_policy or about.nulls) %}
-{% endmacro %}
-
-{% macro _default_level(rule) %}
-    {% set has_records = rule.about.kind == 'row' or rule.about.lists_findings or rule.group_by %}
-    {% if not rule.rule_level_code or (rule.rule_level_code == 'COLUMN' and not has_records) %}
-        {% do rule.update(rule_level_code='COLUMN' if rule.about.kind == 'row' else 'FILE' if rule.step == 'PRE_STAGE' else 'TABLE') %}
-    {% endif %}
-{% endmacro %}
-
-{% macro _parse_verdict(rule) %}
-    {% set code = rule.rule_script_type_code or ('GE_P_F' if rule.rule_level_code == 'COLUMN' else 'GE_P_E') %}
-    {% set parts = dqrun._fullmatch('(?:COMP_THRE_VAL_)?(EQ|NE|GE|GT|LE|LT)_([PF])_([PFE])', code) %}
-    {% if parts %}
-        {% do rule.update(operator=parts.group(1), verdict_if_true=parts.group(2), write=parts.group(3),
-            rule_script_type_code='COMP_THRE_VAL_' ~ code.replace('COMP_THRE_VAL_', '')) %}
-    {% else %}
-        {% do dqrun._fault(rule, 'rule_script_type_code', '"' ~ code ~ '" is not a known code. Write COMP_THRE_VAL_, then '
-            ~ 'EQ, NE, GE, GT, LE or LT, the verdict P or F, and what to store, P, F or E: COMP_THRE_VAL_GE_P_F.') %}
-    {% endif %}
-
-    {% set written = rule.threshold_pass_percent %}
-    {% set is_drop = rule.rule_type_code == 'DROP' %}
-    {% set percent = dqrun._fullmatch('([0-9]{1,3}(?:[.,][0-9]{1,9})?|[.][0-9]{1,9})\\s*%?', written or ('0' if is_drop else '100')) %}
-    {% if percent and percent.group(1).replace(',', '.') | float <= 100 %}
-        {% do rule.update(threshold_pass_percent=percent.group(1).replace(',', '.')) %}
-    {% else %}
-        {% do dqrun._fault(rule, 'threshold_pass_percent', '"' ~ written ~ '" is not a percentage. Write a number from 0 to 100, with at most 9 decimals.') %}
-    {% endif %}
-    {% do rule.update(is_gating=rule.rule_type_code == 'GATING' or (is_drop and written is not none)) %}
+    {{ return(errors + [
+        ('rule_process_step_code', check ~ ' cannot run at ' ~ step ~ '. Use ' ~ about.steps[0] ~ '.')
+            if step not in about.steps,
+        ('rule_type_code', check ~ ' does not judge single rows, so it cannot DROP them. Use GATING or PASSIVE.')
+            if given.rule_type_code | upper == 'DROP' and about.kind != 'row',
+    ]) }}
 {% endmacro %}
 
 {#- The check that a rule's cells name, however it is typed. -#}

@@ -11,7 +11,8 @@
         {% set name = dqrun._seed_column_name(column.name) %}
         {% set unseen = dqrun._cells_of(rows, name) | reject('in', dqrun._cells_of(stored.rows, name)) | list %}
         {% set is_argument = name in ('check_value', 'min_value', 'max_value') and dqrun._cells_of(rows, name) %}
-        {% set fits = column.kind == 'text' and '(' not in column.type or not is_argument and dqrun._fit(unseen, column.kind) %}
+        {% set fits = column.kind == 'text' and '(' not in column.type
+            or not is_argument and dqrun._fit(unseen, column.kind) %}
         {% do names.append(name) %}
         {% do types.update({column.name: column.type if fits else 'text'}) %}
     {% endfor %}
@@ -28,7 +29,8 @@
     {% endif %}
     {% if not is_same_shape or dqrun._as_grid(rows, names) != dqrun._as_grid(stored.rows, names) %}
         {% set select = dqrun._select_values(dict(zip(names, types.values())), rows) %}
-        {% do dqrun._write_rows(relation, dqrun._columns_of(relation) | map(attribute='sql') | list, select, 'replace') %}
+        {% do dqrun._write_rows(relation, dqrun._columns_of(relation) | map(attribute='sql') | list, select,
+            'replace') %}
     {% endif %}
     {% do dqrun._note_loaded_seed(node) %}
 {% endmacro %}

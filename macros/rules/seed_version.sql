@@ -18,7 +18,8 @@
 
 {% macro _require_current_seed(node) %}
     {#- To defer is to ask for another target's rules. -#}
-    {% if node.resource_type != 'seed' or dqrun._readable_relation(node) | string != dqrun._own_relation(node) | string %}
+    {% if node.resource_type != 'seed'
+        or dqrun._readable_relation(node) | string != dqrun._own_relation(node) | string %}
         {{ return(none) }}
     {% endif %}
     {% set has_hook = 'require_exact_seed' in (node.config.get('pre-hook') or node.config.get('pre_hook')) | string %}

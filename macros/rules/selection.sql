@@ -29,7 +29,8 @@
 
 {% macro _no_active_rule(batch) %}
     {{ return('Data source "' ~ batch.data_source ~ '" has no active rule for ' ~ batch.table_name
-        ~ (' (left out: ' ~ batch.left_out_reason ~ ')' if batch.left_out_reason else '') ~ ', so nothing would be checked. '
+        ~ (' (left out: ' ~ batch.left_out_reason ~ ')' if batch.left_out_reason else '')
+        ~ ', so nothing would be checked. '
         ~ 'Add a row to data_quality_rule_execute with this data_quality_data_source_code and status A.') }}
 {% endmacro %}
 
@@ -81,7 +82,8 @@
 {#- The lower-case names by which each table of a data source is known. -#}
 {% macro _declared_tables(data_source, feeds) %}
     {% set tables = {} %}
-    {% for node in dqrun._gate_nodes() if ((node.config.meta or {}).dqrun or {}).data_source | lower == data_source | lower %}
+    {% for node in graph.nodes.values() if node['config'].get('materialized') == 'dq_gate'
+        and ((node.config.meta or {}).dqrun or {}).data_source | lower == data_source | lower %}
         {% do tables.setdefault(node.alias | lower, [node.alias | lower]).append(node.name | lower) %}
     {% endfor %}
     {% for name, feed in feeds.items() if feed.data_source | lower == data_source | lower %}
@@ -102,10 +104,4 @@
         {{ return(([names] if names is string else names or []) | map('lower') | list) }}
     {% endfor %}
     {{ return([]) }}
-{% endmacro %}
-
-{% macro _gate_nodes() %}
-    {% set gates = [] %}
-    {% for node in graph.nodes.values() if node['config'].get('materialized') == 'dq_gate' %}{% do gates.append(node) %}{% endfor %}
-    {{ return(gates) }}
 {% endmacro %}

@@ -6,7 +6,8 @@
         'data_quality_rule': {
             'required': ['data_quality_rule_id', 'rule_name', 'rule_type_code', 'check_name'],
             'optional': [
-                'rule_description', 'rule_level_code', 'schema_name', 'table_name', 'data_name', 'rule_script_type_code',
+                'rule_description', 'rule_level_code', 'schema_name', 'table_name', 'data_name',
+                'rule_script_type_code',
                 'rule_script_text', 'check_value', 'min_value', 'max_value', 'group_by', 'row_filter', 'null_policy',
             ],
         },
@@ -63,7 +64,9 @@
     {% set rows = [] %}
     {% for stored in dqrun._query('select ' ~ cells | join(', ') ~ ' from ' ~ relation) %}
         {% set row = {} %}
-        {% for name, text in zip(names, stored.values()) %}{% do row.update({name: (text or '').strip() or none}) %}{% endfor %}
+        {% for name, text in zip(names, stored.values()) %}
+            {% do row.update({name: (text or '').strip() or none}) %}
+        {% endfor %}
         {% if row.values() | select | list %}
             {% do rows.append(dict(row, _not_text=not_text) if not_text else row) %}
         {% endif %}

@@ -73,7 +73,7 @@ def rule_reader(project):
                 project.write(f"seeds/{name}.csv", resave(text))
             try:
                 assigned = call("_assignments", tables={name: read_unsynced(workspace, name) for name in RULE_TABLES})
-                rules = [call("_parse_rule", cells=cells) for cells in assigned["cells"]]
+                rules = call("_parse_rules", rows=assigned["cells"])
                 call("_raise_faults", faults=assigned["faults"] + call("_faults_of", rules=rules))
             except DqrunError as error:
                 return str(error)

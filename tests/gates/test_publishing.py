@@ -198,7 +198,7 @@ def test_append_refuses_a_value_that_the_table_would_change(project):
 
 def test_a_join_that_multiplies_rows_publishes_nothing(duckdb_project):
     project = duckdb_project
-    joins_twice = "{% do rule.joins.append('(values (1), (2)) as twice (copy) on true') %}true"
+    joins_twice = "{{ dqrun._test(rule, condition='true', joins=['(values (1), (2)) as twice (copy) on true']) }}"
     project.write("macros/twice.sql", "{% macro dq_check_twice(column, rule) %}" + joins_twice + "{% endmacro %}")
     project.rules(rule("twice", "id", type="DROP"))
     gate(project, "doubled", "'test'", "select 1 as id")

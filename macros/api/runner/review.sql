@@ -83,5 +83,5 @@
         {{ return('with flagged as (\n' ~ dqrun._flagged_rows([rule], rule.scope)
             ~ '\n)\nselect * from flagged where ' ~ rule.outcome ~ ' = 1') }}
     {% endif %}
-    {{ return(rule.test.get('findings') or rule.test.get('counts') or dqrun._per_group(rule, rule.test).findings) }}
+    {{ return(rule.test.findings or rule.test.counts or dqrun._per_group(rule, rule.test)) }}
 {% endmacro %}

@@ -1,18 +1,18 @@
-{% macro _about_between() %}{{ return({'takes': ['min_value', 'max_value', 'check_value']}) }}{% endmacro %}
-
-{% macro dq_check_between(column, rule) %}{{ return(dqrun._in_range(column, rule, strict=false)) }}{% endmacro %}
-
-{% macro _in_range(column, rule, strict) %}
+{% macro dq_check_between(column, rule, strict=false) %}
     {% set type = dqrun._choice(rule, ['integer', 'bigint', 'decimal', 'date', 'timestamp']) %}
-    {% if not type %}
-        {% set condition = dqrun._within_bounds(rule, column, rule.columns[0].kind, strict) %}
-        {#- Only the warehouse can read a bound of a type such as time or interval. -#}
-        {% for cell in ('min_value', 'max_value') if rule.columns[0].kind == 'other' and rule[cell] and rule.readings.get(cell, {}) is not none %}
-            {% do dqrun._probe(rule, cell, '(' ~ column ~ ' <= ' ~ dqrun.literal(rule[cell]) ~ ')') %}
-        {% endfor %}
-        {{ return(condition) }}
+    {% if type.word %}
+        {% set typed = dqrun._text_as(type.word, rule.columns[0].text) %}
+        {% set bounds = dqrun._within_bounds(rule, typed.value, typed.kind, strict, digits=[20, 18]) %}
+        {% set condition = 'case when ' ~ typed.reads ~ ' then ' ~ bounds.condition ~ ' else false end' %}
+        {{ return(dqrun._test(rule, bounds.expected, condition, errors=bounds.errors)) }}
     {% endif %}
-    {% set typed = dqrun._text_as(type, rule.columns[0].text) %}
-    {% if type == 'decimal' %}{% do rule.update(digits=[20, 18]) %}{% endif %}
-    {{ return('case when ' ~ typed.reads ~ ' then ' ~ dqrun._within_bounds(rule, typed.value, typed.kind, strict) ~ ' else false end') }}
+    {% set kind, probes = rule.columns[0].kind, [] %}
+    {#- Only the warehouse can read a bound of a type such as time or interval. -#}
+    {% for cell in ('min_value', 'max_value')
+        if kind == 'other' and rule[cell] and rule.readings.get(cell, {}) is not none %}
+        {% do probes.append(dqrun._probe(rule, cell, '(' ~ column ~ ' <= ' ~ dqrun.literal(rule[cell]) ~ ')')) %}
+    {% endfor %}
+    {% set bounds = dqrun._within_bounds(rule, column, kind, strict) %}
+    {{ return(dqrun._test(rule, bounds.expected, bounds.condition, errors=type.errors + bounds.errors,
+        probes=probes)) }}
 {% endmacro %}

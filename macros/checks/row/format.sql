@@ -1,5 +1,3 @@
-{% macro _about_format() %}{{ return({'needs': ['check_value']}) }}{% endmacro %}
-
 {% macro dq_check_format(column, rule) %}
     {% set label = '[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?' %}
     {% set word = "[A-Za-z0-9!#$%'*+/=?^_`{|}~&-]+" %}
@@ -16,9 +14,10 @@
     } %}
     {% set codes = dqrun._standard_codes() %}
     {% set format = dqrun._choice(rule, patterns | list + codes | list, default='email') %}
-    {% do rule.update(expected='a valid ' ~ format) %}
-    {% set text = rule.columns[0].text %}
-    {{ return(dqrun._in_list(text, codes[format].split()) if format in codes else dqrun._matches(text, patterns[format])) }}
+    {% set text, name = rule.columns[0].text, format.word %}
+    {% set condition = dqrun._in_list(text, codes[name].split()) if name in codes
+        else dqrun._matches(text, patterns[name]) %}
+    {{ return(dqrun._test(rule, 'a valid ' ~ name, condition, errors=format.errors)) }}
 {% endmacro %}
 
 {#- ISO 3166-2:US without the outlying islands, ISO 3166-1 alpha-2, and ISO 4217. -#}

@@ -1,11 +1,9 @@
-{% macro _about_not_blank() %}{{ return({'nulls': 'FAIL'}) }}{% endmacro %}
-
 {% macro dq_check_not_blank(column, rule) %}
-    {% do rule.update(expected='not blank') %}
-    {{ return(dqrun._has_content(rule.columns[0])) }}
+    {{ return(dqrun._test(rule, 'not blank', dqrun._has_content(rule.columns[0]))) }}
 {% endmacro %}
 
 {#- Unicode's white space, spelt out because \s differs between warehouses. -#}
 {% macro _has_content(column) %}
-    {{ return('not ' ~ dqrun._matches(column.text, '[\\t-\\r \u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]*')) }}
+    {% set space = '[\\t-\\r \u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]' %}
+    {{ return('not ' ~ dqrun._matches(column.text, space ~ '*')) }}
 {% endmacro %}

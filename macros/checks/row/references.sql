@@ -1,31 +1,29 @@
-{% macro _about_references() %}{{ return({'columns': 'several', 'needs': ['check_value']}) }}{% endmacro %}
-
-{#- check_value is relation.column, or a column of the same table. A composite key is relation.a|b or relation.a|relation.b. -#}
+{#- check_value is relation.column, or a column of the same table. A composite key is relation.a|b or
+    relation.a|relation.b. -#}
 {% macro dq_check_references(column, rule) %}
-    {% do rule.update(expected='found in ' ~ rule.check_value) %}
-    {% set relations, names = [], [] %}
+    {% set scope, relations, names = rule.scope, [], [] %}
     {% for item in dqrun._split_list(rule.check_value) %}
-        {% set relation, name = dqrun._split_reference(item, rule.scope) %}
+        {% set relation, name = dqrun._split_reference(item, scope) %}
         {% do names.append(name) %}
-        {% if relation or loop.first %}{% do relations.append(relation) %}{% endif %}
+        {% do relations.append(relation) if relation or loop.first %}
     {% endfor %}
     {% if names | length != rule.columns | length or relations | unique | list | length != 1 %}
-        {% do dqrun._fault(rule, 'check_value', 'it must name as many columns as data_name, all of one relation: customer.id, or line.order_id|line_number.') %}
-        {{ return('') }}
+        {{ return(dqrun._test(rule, errors=[('check_value', 'it must name as many columns as data_name, '
+            ~ 'all of one relation: customer.id, or line.order_id|line_number.')])) }}
     {% endif %}
-    {% set parent = dqrun._other_relation(rule, relations[0]) if relations[0]
-        else {'name': rule.scope.batch.table_name, 'relation': rule.scope.rows, 'columns': rule.scope.columns} %}
-    {% set parent_columns = dqrun._other_columns(rule, parent, names) %}
-    {% if rule.faults %}{{ return('') }}{% endif %}
+    {% set parent = dqrun._other_columns(dqrun._other_relation(scope, relations[0]) if relations[0]
+        else {'name': scope.batch.table_name, 'relation': scope.rows, 'columns': scope.columns, 'errors': []}, names) %}
 
     {% set keys, matches = [], [] %}
-    {% for own, theirs in zip(rule.columns, parent_columns) %}
+    {% for own, theirs in zip(rule.columns, parent.columns) if theirs %}
         {% set own_key, their_key = dqrun._comparable_forms(own, theirs) %}
         {% do keys.append(their_key ~ ' as ' ~ rule.flag ~ '_' ~ loop.index) %}
         {% do matches.append(rule.flag ~ '_' ~ loop.index ~ ' = ' ~ own_key) %}
     {% endfor %}
-    {% do rule.joins.append('(select distinct ' ~ keys | join(', ') ~ ' from ' ~ parent.relation ~ ' as _dq_parent) as parent_' ~ rule.id ~ ' on ' ~ matches | join(' and ')) %}
-    {{ return(rule.flag ~ '_1 is not null') }}
+    {{ return(dqrun._test(rule, 'found in ' ~ rule.check_value, rule.flag ~ '_1 is not null', joins=[
+        '(select distinct ' ~ keys | join(', ') ~ ' from ' ~ parent.relation ~ ' as _dq_parent) as parent_' ~ rule.id
+        ~ ' on ' ~ matches | join(' and ')
+    ], errors=parent.errors)) }}
 {% endmacro %}
 
 {#- [relation, column]. A column with a dot in its name is either in double quotes, or found by trying the earlier dots

@@ -1,5 +1,3 @@
-{% macro _about_robust_zscore() %}{{ return(dqrun._about_zscore()) }}{% endmacro %}
-
 {% macro dq_check_robust_zscore(column, rule) %}
     {{ return(dqrun._within_deviations(rule, 'median', dqrun._median_and_spread('amounts', 'block', 'amount'))) }}
 {% endmacro %}
@@ -10,7 +8,8 @@ select medians.{{ block }}, max(centre) as centre, count(*) as sample_size,
         1.4826 * percentile_cont(0.5) within group (order by abs({{ amount }} - centre)) as spread
     from {{ rows }}
     join (
-        select {{ block }}, percentile_cont(0.5) within group (order by {{ amount }}) as centre from {{ rows }} group by {{ block }}
+        select {{ block }}, percentile_cont(0.5) within group (order by {{ amount }}) as centre
+        from {{ rows }} group by {{ block }}
     ) as medians on medians.{{ block }} = {{ rows }}.{{ block }}
     group by medians.{{ block }}
 {%- endmacro %}

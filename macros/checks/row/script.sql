@@ -1,20 +1,18 @@
-{% macro _about_script() %}
-    {{ return({'columns': 'any', 'needs': ['check_value'], 'says': '{columns} must be {expected}'}) }}
-{% endmacro %}
-
 {#- The runner has run the program, and loaded the lines that it failed into the batch's `answers` table. -#}
 {% macro dq_check_script(column, rule) %}
-    {% set scope = rule.scope %}
-    {% if scope.scripts is none %}
-        {% do dqrun._fault(rule, 'check_name', 'a script runs only under the dqrun command, not in plain dbt. Use `dqrun check` or a feed, or write the rule as an expression.') %}
-    {% elif rule.check_value not in scope.scripts %}
-        {% do dqrun._fault(rule, 'check_value', 'dqrun.yml has no script "' ~ rule.check_value ~ '". Declare it there under `scripts:`.') %}
-    {% endif %}
-    {% do rule.update(expected='accepted by the script ' ~ rule.check_value) %}
-    {% if not rule.columns %}{% do rule.update(shown=dqrun._label_of(scope.columns or [])) %}{% endif %}
-    {% do rule.joins.append('(select line as ' ~ rule.flag ~ '_line from ' ~ dqrun._work_table(scope.batch, 'answers') ~ ' where rule_id = ' ~ rule.id
-        ~ ') as refused_' ~ rule.id ~ ' on ' ~ rule.flag ~ '_line = _dq_line') %}
-    {{ return(rule.flag ~ '_line is null') }}
+    {% set scope, line = rule.scope, rule.flag ~ '_line' %}
+    {{ return(dqrun._test(
+        rule, 'accepted by the script ' ~ rule.check_value, line ~ ' is null',
+        shown=none if rule.columns else dqrun._label_of(scope.columns or []),
+        joins=['(select line as ' ~ line ~ ' from ' ~ dqrun._work_table(scope.batch, 'answers') ~ ' where rule_id = '
+            ~ rule.id ~ ') as refused_' ~ rule.id ~ ' on ' ~ line ~ ' = _dq_line'],
+        errors=[
+            ('check_name', 'a script runs only under the dqrun command, not in plain dbt. '
+                ~ 'Use `dqrun check` or a feed, or write the rule as an expression.') if scope.scripts is none,
+            ('check_value', 'dqrun.yml has no script "' ~ rule.check_value ~ '". Declare it there under `scripts:`.')
+                if scope.scripts is not none and rule.check_value not in scope.scripts,
+        ]
+    )) }}
 {% endmacro %}
 
 {#- For each script rule, the select of the rows to send. It leaves an empty `answers` table for the runner to fill. -#}
@@ -25,9 +23,10 @@
         {% set texts = [] %}
         {% for column in columns %}{% do texts.append(column.text ~ ' as c' ~ loop.index) %}{% endfor %}
         {% do questions.append({
-            'rule_id': rule.id, 'rule_name': rule.rule_name, 'script': rule.check_value, 'names': columns | map(attribute='name') | list,
-            'sql': 'select _dq_line, ' ~ texts | join(', ') ~ ' from ' ~ dqrun._rows_in_scope(rule) ~ ' order by _dq_line',
-            'answers': answers | string,
+            'rule_id': rule.id, 'rule_name': rule.rule_name, 'script': rule.check_value,
+            'names': columns | map(attribute='name') | list, 'answers': answers | string,
+            'sql': 'select _dq_line, ' ~ texts | join(', ') ~ ' from ' ~ dqrun._rows_in_scope(rule)
+                ~ ' order by _dq_line',
         }) %}
     {% endfor %}
     {% do dqrun._drop_table(answers) %}
@@ -40,8 +39,10 @@
     {% if scope.scripts is none or not dqrun._using_check(cells, 'script') %}{{ return(scope) }}{% endif %}
     {% set copy = dqrun._work_table(scope.batch, 'stage') %}
     {% do dqrun._drop_table(copy) %}
-    {% do dqrun._create_table_as(copy, 'select ' ~ scope.stored_columns | reject('sameas', scope.line) | map(attribute='sql') | join(', ') ~ ', row_number() over (order by '
-        ~ dqrun._order_by(scope.order or scope.columns[:1]) ~ ') as _dq_line from ' ~ scope.rows, durable=false) %}
+    {% set names = scope.stored_columns | reject('sameas', scope.line) | map(attribute='sql') | join(', ') %}
+    {% set line = 'row_number() over (order by ' ~ dqrun._order_by(scope.order or scope.columns[:1])
+        ~ ') as _dq_line' %}
+    {% do dqrun._create_table_as(copy, 'select ' ~ names ~ ', ' ~ line ~ ' from ' ~ scope.rows, durable=false) %}
     {% set key = scope.key | reject('sameas', scope.line) | map(attribute='name') | list %}
-    {{ return(dqrun._scope(scope.batch, copy | string, dqrun._columns_of(copy), dict(scope, rows=copy | string, key=key, is_copy=true))) }}
+    {{ return(dqrun._scope(scope.batch, copy | string, dqrun._columns_of(copy), dict(scope, key=key, is_copy=true))) }}
 {% endmacro %}

@@ -1,3 +1,3 @@
-{% macro _about_strictly_between() %}{{ return(dqrun._about_between()) }}{% endmacro %}
-
-{% macro dq_check_strictly_between(column, rule) %}{{ return(dqrun._in_range(column, rule, strict=true)) }}{% endmacro %}
+{% macro dq_check_strictly_between(column, rule) %}
+    {{ return(dqrun.dq_check_between(column, rule, strict=true)) }}
+{% endmacro %}

@@ -1,15 +1,18 @@
-{% macro _about_aggregate() %}
-    {{ return({
-        'kind': 'table', 'columns': 'label', 'needs': ['check_value'], 'takes': ['group_by', 'row_filter', 'null_policy'],
-        'sql_cells': ['check_value'], 'nulls': 'FAIL', 'says': 'the table must meet {expected}',
-    }) }}
+{% macro dq_check_aggregate(column, rule) %}
+    {% set condition = dqrun._trusted_condition(rule.check_value, 'check_value', rule.scope) %}
+    {{ return(dqrun._test(
+        rule, rule.check_value, 'coalesce(_dq_actual, ' ~ (rule.null_policy == 'PASS') | lower ~ ')',
+        actual=condition.sql, kind='boolean', errors=condition.errors,
+        probes=[dqrun._probe(rule, 'check_value', condition.sql, is_aggregate=true)]
+    )) }}
 {% endmacro %}
 
-{% macro dq_check_aggregate(column, rule) %}
-    {% set condition = dqrun._trusted_condition(rule, 'check_value') %}
-    {% do dqrun._probe(rule, 'check_value', condition, is_aggregate=true) %}
-    {% do rule.update(expected=rule.check_value) %}
-    {% set test = {'actual': condition, 'kind': 'boolean', 'passes': 'coalesce(_dq_actual, ' ~ (rule.null_policy == 'PASS') | lower ~ ')'} %}
-    {#- A filter cannot be put inside the user's aggregates, so it takes a pass of its own. -#}
-    {{ return(dqrun._per_group(rule, test) if rule.groups or rule.filter else test) }}
+{#- The test of a check that compares an aggregate with an exact value or bounds. `digits` are those of an aggregate
+    that was cast to a decimal, whose trailing zeros say nothing. -#}
+{% macro _compare_aggregate(rule, actual, kind, digits=none, errors=[]) %}
+    {% set compared = dqrun._exactly_or_within(rule, '_dq_actual', kind, digits) %}
+    {{ return(dqrun._test(
+        rule, compared.expected, compared.condition, actual, kind, trim_zeros=digits is not none,
+        errors=errors + compared.errors
+    )) }}
 {% endmacro %}

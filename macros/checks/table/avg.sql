@@ -1,5 +1,3 @@
-{% macro _about_avg() %}{{ return(dqrun._about_aggregates('the average of {columns} must be {expected}')) }}{% endmacro %}
-
 {% macro dq_check_avg(column, rule) %}
     {% set kind = 'decimal' if rule.columns[0].kind == 'double' else rule.columns[0].kind %}
     {{ return(dqrun._compare_statistic(rule, dqrun._average(dqrun._exact_amount(rule), kind))) }}
@@ -8,10 +6,8 @@
 {#- To 9 decimals, below which warehouses differ in how they round. Through text, because their casts from a double
     keep different numbers of digits. -#}
 {% macro _compare_statistic(rule, aggregate) %}
-    {% do dqrun._require_number(rule) %}
-    {% do rule.update(digits=[28, 9]) %}
     {% set rounded = 'cast(' ~ dqrun._as_text(dqrun._as_double(aggregate), 'double') ~ ' as decimal(38, 9))' %}
-    {% set fitting = 'case when abs(' ~ aggregate ~ ') < 1e28 then ' ~ rounded ~ ' end' %}
-    {% set actual = dqrun._unless_out_of_range(rule, fitting) %}
-    {{ return(dqrun._compare_aggregate(rule, actual, 'decimal', trim_zeros=true)) }}
+    {% set actual = dqrun._unless_out_of_range(rule,
+        'case when abs(' ~ aggregate ~ ') < 1e28 then ' ~ rounded ~ ' end') %}
+    {{ return(dqrun._compare_aggregate(rule, actual, 'decimal', [28, 9], dqrun._kind_errors(rule))) }}
 {% endmacro %}

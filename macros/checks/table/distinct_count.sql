@@ -1,9 +1,6 @@
-{% macro _about_distinct_count() %}
-    {{ return(dqrun._about_aggregates('the number of distinct {columns} must be {expected}', 'several')) }}
-{% endmacro %}
-
 {% macro dq_check_distinct_count(column, rule) %}
-    {% set counted = rule.columns[0].comparable if rule.columns | length == 1 else 'case when '
-        ~ rule.columns | map(attribute='sql') | join(' is not null and ') ~ ' is not null then ' ~ dqrun._signature_of(rule.columns) ~ ' end' %}
+    {% set complete = rule.columns | map(attribute='sql') | join(' is not null and ') ~ ' is not null' %}
+    {% set counted = rule.columns[0].comparable if rule.columns | length == 1
+        else 'case when ' ~ complete ~ ' then ' ~ dqrun._signature_of(rule.columns) ~ ' end' %}
     {{ return(dqrun._compare_aggregate(rule, 'count(distinct ' ~ dqrun._if_in_scope(rule, counted) ~ ')', 'integer')) }}
 {% endmacro %}

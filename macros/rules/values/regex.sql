@@ -1,98 +1,109 @@
-{#- Rewrites a user's regex into the part of the language that every warehouse reads alike: classes become ASCII
-    ranges, and what only some support is a fault. Returns the condition that all of `sql` matches. -#}
-{% macro _matches_regex(rule, cell, sql) %}
-    {% do dqrun._require_text_cell(rule, cell) %}
-    {% set ignore_case = rule[cell].startswith('(?i)') %}
+{#- A user's regex is rewritten into the part of the language that every warehouse reads alike: classes become ASCII
+    ranges, and what only some support is an error. -#}
+
+{#- {condition, expected, errors}: that all of `sql` matches the rule's check_value. -#}
+{% macro _matches_regex(rule, sql) %}
+    {% set regex = rule.check_value %}
+    {% set ignore_case = regex.startswith('(?i)') %}
+    {% set escape = '\\\\x[0-9a-fA-F]{2}|\\\\u[0-9a-fA-F]{4}|\\\\.' %}
+    {% set class = '\\[\\^?\\]?(?:\\[:\\w+:\\]|\\\\.|[^\\]\\\\])*\\]' %}
+    {% set opening, repeat = '[(][?]P?<\\w+>|[(][?].', '(?:[*+?]|[{](?:[0-9]+,?[0-9]*|,[0-9]+)[}])[?]?' %}
     {% set tokens = modules.re.findall(
-        '(?s)\\\\x[0-9a-fA-F]{2}|\\\\u[0-9a-fA-F]{4}|\\\\.|\\[\\^?\\]?(?:\\[:\\w+:\\]|\\\\.|[^\\]\\\\])*\\]'
-        ~ '|\\(\\?P?<\\w+>|\\(\\?.|(?:[*+?]|[{](?:[0-9]+,?[0-9]*|,[0-9]+)[}])\\??|.',
-        rule[cell][4:] if ignore_case else rule[cell]
+        '(?s)' ~ [escape, class, opening, repeat, '.'] | join('|'), regex[4:] if ignore_case else regex
     ) %}
-    {% set pattern, problems = [], [] %}
-    {% set state = namespace(depth=0, can_repeat=false, copies=1) %}
-    {#- For each open group, the most copies of anything that its counted repeats make. DuckDB allows 1,000. -#}
-    {% set copies_in_group = [1] %}
-    {% for token in tokens %}
-        {% set repeats = token[0] in '*+?' or (token[0] == '{' and token | length > 1) %}
-        {% if repeats %}
-            {% set counts = modules.re.findall('[0-9]+', token) | map('int') | list %}
-            {% if not state.can_repeat %}{% do problems.append(token ~ ' has nothing to repeat') %}{% endif %}
-            {% if counts != counts | sort or counts | select('gt', 255) | list %}
-                {% do problems.append(token ~ ' must count upwards, and to 255 at most') %}
-            {% endif %}
-            {% set state.copies = state.copies * (counts + [1]) | max %}
-            {% if state.copies > 1000 %}{% do problems.append('counts inside one another multiply to more than 1,000') %}{% endif %}
-            {% do copies_in_group.append([copies_in_group.pop(), state.copies] | max) %}
-            {% do pattern.append(token.replace('{,', '{0,')) %}
-        {% elif token[0] == '(' %}
-            {% if token not in ('(', '(?:') and not dqrun._fullmatch('[(][?]P?<\\w+>', token) %}
-                {% do problems.append(token ~ ' (look-around, or a flag other than a leading (?i)) does not work on every warehouse') %}
-            {% endif %}
-            {% set state.depth = state.depth + 1 %}
-            {% do copies_in_group.append(1) %}
-            {% do pattern.append('(?:') %}
-        {% elif token == ')' %}
-            {% if not state.depth %}{% do problems.append('a ) closes nothing') %}{% endif %}
-            {% set state.depth = state.depth - 1 %}
-            {% set state.copies = copies_in_group.pop() if copies_in_group[1:] else 1 %}
-            {% do copies_in_group.append([copies_in_group.pop(), state.copies] | max) %}
-            {% do pattern.append(token) %}
-        {% elif token[0] == '[' %}
-            {% do pattern.append(dqrun._regex_class(token, problems)) %}
-        {% elif token[1:] and token[1:].lower() in 'dws' %}
-            {% do pattern.append(dqrun._regex_class(('[^' if token != token.lower() else '[') ~ token.lower() ~ ']', problems)) %}
-        {% else %}
-            {% do pattern.append(token if token in '.|^$' else dqrun._regex_escape(dqrun._regex_character(token, problems))) %}
-        {% endif %}
-        {% if token != ')' %}{% set state.copies = 1 %}{% endif %}
-        {% set state.can_repeat = not repeats and token[0] not in '(|^$' %}
-    {% endfor %}
-    {% if state.depth > 0 %}{% do problems.append('a ( is never closed') %}{% endif %}
-    {% if problems %}
-        {% do dqrun._fault(rule, cell, 'the regex ' ~ rule[cell] ~ ' is not usable: ' ~ problems[0] ~ '. Correct it.') %}
-    {% endif %}
-    {{ return(dqrun._matches(sql, pattern | join, ignore_case)) }}
+    {% set parts = [] %}
+    {% for token in tokens %}{% do parts.append(dqrun._regex_part(token, escape)) %}{% endfor %}
+    {% set problems = parts | map(attribute='problem') | select | list or dqrun._regex_order_problems(tokens) %}
+    {{ return({
+        'condition': dqrun._matches(sql, parts | map(attribute='pattern') | join, ignore_case), 'expected': regex,
+        'errors': dqrun._text_cell_errors(rule, 'check_value') + [
+            ('check_value', 'the regex ' ~ regex ~ ' is not usable: ' ~ problems[0] ~ '. Correct it.') if problems
+        ],
+    }) }}
 {% endmacro %}
 
-{% macro _regex_class(token, problems) %}
-    {% if token in ('[\\s\\S]', '[\\S\\s]') %}{{ return('.') }}{% endif %}
+{#- {pattern} for one token, or {problem}. -#}
+{% macro _regex_part(token, escape) %}
+    {% if token[0] == '(' %}
+        {{ return({'pattern': '(?:'} if token in ('(', '(?:') or token[3:] else {'problem': token
+            ~ ' (look-around, or a flag other than a leading (?i)) does not work on every warehouse'}) }}
+    {% elif token[0] in ').|^$*+?' or (token[0] == '{' and token[1:]) %}
+        {{ return({'pattern': token.replace('{,', '{0,')}) }}
+    {% elif token[0] == '[' %}
+        {{ return(dqrun._regex_class(token, escape)) }}
+    {% elif token.lower() in ('\\d', '\\w', '\\s') %}
+        {{ return(dqrun._regex_class(('[' if token == token.lower() else '[^') ~ token.lower() ~ ']', escape)) }}
+    {% endif %}
+    {{ return(dqrun._regex_character(token)) }}
+{% endmacro %}
+
+{% macro _regex_class(token, escape) %}
+    {% if token in ('[\\s\\S]', '[\\S\\s]') %}{{ return({'pattern': '.'}) }}{% endif %}
     {% set named = {
         '\\d': '0-9', '\\w': 'A-Za-z0-9_', '\\s': ' \\t\\n\\r\\f', '[:digit:]': '0-9', '[:alpha:]': 'A-Za-z',
         '[:alnum:]': 'A-Za-z0-9', '[:upper:]': 'A-Z', '[:lower:]': 'a-z', '[:space:]': ' \\t\\n\\r\\f',
     } %}
-    {% set opening = '[^' if token[1:2] == '^' else '[' %}
-    {% set single = '(?:\\\\x[0-9a-fA-F]{2}|\\\\u[0-9a-fA-F]{4}|\\\\[^dws]|[^\\\\])' %}
-    {% set members = [] %}
+    {% set opening, members = '[^' if token[1:2] == '^' else '[', [] %}
+    {% set single = '(?!\\\\[dws])(?:' ~ escape ~ '|.)' %}
     {% for member in modules.re.findall(
         '(?s)\\[:\\w+:\\]|\\\\[dws]|' ~ single ~ '(?:-' ~ single ~ ')?', token[opening | length:-1]
     ) %}
-        {% set parts = modules.re.match('(?s)(\\[:\\w+:\\]|\\\\[dws])|(' ~ single ~ ')(?:-(' ~ single ~ '))?', member) %}
-        {% set name, first, last = parts.group(1), parts.group(2), parts.group(3) %}
-        {% if name %}
-            {% if name not in named %}{% do problems.append(name ~ ' does not work on every warehouse') %}{% endif %}
-            {% do members.append(named.get(name, '')) %}
+        {% if member in named %}
+            {% do members.append(named[member]) %}
+        {% elif member.startswith('[:') %}
+            {{ return({'problem': member ~ ' does not work on every warehouse'}) }}
         {% else %}
-            {% set low = dqrun._regex_character(first, problems) %}
-            {% set high = dqrun._regex_character(last, problems) if last else low %}
-            {% if high < low %}{% do problems.append('the range ' ~ first ~ '-' ~ last ~ ' runs backwards') %}{% endif %}
-            {% do members.append(dqrun._regex_escape(low) ~ ('-' ~ dqrun._regex_escape(high) if last else '')) %}
+            {% set ends = modules.re.findall('(?s)' ~ single, member) %}
+            {% set low, high = dqrun._regex_character(ends[0]), dqrun._regex_character(ends[-1]) %}
+            {% if low.problem or high.problem or high.character < low.character %}
+                {{ return({'problem': low.problem or high.problem or 'the range ' ~ member ~ ' runs backwards'}) }}
+            {% endif %}
+            {% do members.append(low.pattern ~ ('-' ~ high.pattern if ends[1:] else '')) %}
         {% endif %}
-    {% else %}
-        {% do problems.append('a [ is never closed, or is empty') %}
     {% endfor %}
-    {{ return(opening ~ members | join ~ ']') }}
+    {{ return({'pattern': opening ~ members | join ~ ']', 'problem': 'a [ is never closed, or is empty'
+        if not members}) }}
 {% endmacro %}
 
-{#- The character that a token stands for. -#}
-{% macro _regex_character(token, problems) %}
-    {% if token[0] != '\\' %}{{ return(token) }}{% endif %}
-    {% set code = token[2:] | int(base=16) if token | length > 2 else none %}
-    {% if code and (code < 55296 or code > 57343) %}{{ return(fromjson('"\\u' ~ ('00' ~ token[2:])[-4:] ~ '"')) }}{% endif %}
-    {% set controls = {'t': '\t', 'n': '\n', 'r': '\r', 'f': '\f'} %}
-    {% if token[1:] not in controls and dqrun._fullmatch('[A-Za-z0-9]*', token[1:]) %}
-        {% do problems.append(token ~ ' does not mean the same on every warehouse') %}
+{% macro _regex_character(token) %}
+    {% set character = {'\\t': '\t', '\\n': '\n', '\\r': '\r', '\\f': '\f'}.get(token, token[-1]) %}
+    {#- A code stands for a character unless it is 0 or half of a surrogate pair. -#}
+    {% if token[2:] and not modules.re.match('(?i)..(?:0+|d[89a-f]..)$', token) %}
+        {% set character = fromjson('"\\u' ~ ('00' ~ token[2:])[-4:] ~ '"') %}
+    {% elif modules.re.match('\\\\(?:(?![tnrf])[A-Za-z0-9]|(?![\\s\\S]))', token) %}
+        {{ return({'problem': token ~ ' does not mean the same on every warehouse'}) }}
     {% endif %}
-    {{ return(controls.get(token[1:], token[1:])) }}
+    {{ return({'character': character, 'pattern': dqrun._regex_escape(character)}) }}
 {% endmacro %}
 
-{% macro _regex_escape(text) %}{{ return(modules.re.sub('([\\]\\[\\\\.^$|()*+?{}&-])', '\\\\\\1', text)) }}{% endmacro %}
+{#- The first parenthesis or repeat that is out of place, in a list. `last.copies` is how often the counts inside the
+    last item repeat anything, which DuckDB limits, or 0 where there is no item. `groups` has the most for each
+    open group. -#}
+{% macro _regex_order_problems(tokens) %}
+    {% set groups, last = [1], namespace(copies=0) %}
+    {% for token in tokens %}
+        {% if token[0] in '*+?' or (token[0] == '{' and token[1:]) %}
+            {% set counts = modules.re.findall('[0-9]+', token) | map('int') | list or [1] %}
+            {% set copies = last.copies * [counts[-1], 1] | max %}
+            {% if not copies %}{{ return([token ~ ' has nothing to repeat']) }}{% endif %}
+            {% if counts[0] > counts[-1] or counts[-1] > 255 %}
+                {{ return([token ~ ' must count upwards, and to 255 at most']) }}
+            {% endif %}
+            {% if copies > 1000 %}{{ return(['counts inside one another multiply to more than 1,000']) }}{% endif %}
+            {% do groups.append([groups.pop(), copies] | max) %}
+            {% set last.copies = 0 %}
+        {% elif token == ')' %}
+            {% if not groups[1:] %}{{ return(['a ) closes nothing']) }}{% endif %}
+            {% set last.copies = groups.pop() %}
+            {% do groups.append([groups.pop(), last.copies] | max) %}
+        {% else %}
+            {% do groups.append(1) if token[0] == '(' %}
+            {% set last.copies = 0 if token[0] in '(|^$' else 1 %}
+        {% endif %}
+    {% endfor %}
+    {{ return(['a ( is never closed'] if groups[1:] else []) }}
+{% endmacro %}
+
+{% macro _regex_escape(text) %}
+    {{ return(modules.re.sub('([\\]\\[\\\\.^$|()*+?{}&-])', '\\\\\\1', text)) }}
+{% endmacro %}

@@ -14,7 +14,8 @@
     {% elif type == 'boolean' %}
         {{ return({'reads': 'lower(' ~ text ~ ") in ('true', 'false', 't', 'f', 'yes', 'no', 'y', 'n', '1', '0')"}) }}
     {% endif %}
-    {% set time = '(?:[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,6})?)?' if type == 'timestamp' else '' %}
+    {% set time = '(?:[ T](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,6})?)?' if type == 'timestamp'
+        else '' %}
     {{ return({
         'reads': dqrun._matches(text, dqrun._calendar_pattern('%Y-%m-%d') ~ time),
         'value': 'cast(' ~ text ~ ' as ' ~ dqrun._types().get(type, type) ~ ')',
@@ -24,12 +25,14 @@
 
 {#- A regex for the real dates in a strftime format, leap years included; none if the format has an unknown code. -#}
 {% macro _calendar_pattern(format) %}
-    {% set names = ['January', 'February', 'March', 'April', 'May', 'June', 'July', 'August', 'September', 'October', 'November', 'December'] %}
+    {% set names = 'January February March April May June July August September October November December'.split() %}
     {% set multiple_of_4 = '(?:0[48]|[2468][048]|[13579][26])' %}
     {% set any_year = {'%Y': '(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])', '%y': '[0-9]{2}'} %}
-    {% set leap_year = {'%Y': '(?:[0-9]{2}' ~ multiple_of_4 ~ '|' ~ multiple_of_4 ~ '00)', '%y': '(?:00|' ~ multiple_of_4 ~ ')'} %}
+    {% set leap_year = {'%Y': '(?:[0-9]{2}' ~ multiple_of_4 ~ '|' ~ multiple_of_4 ~ '00)',
+        '%y': '(?:00|' ~ multiple_of_4 ~ ')'} %}
     {% set clock = {
-        '%H': '(?:[01][0-9]|2[0-3])', '%-H': '(?:[01]?[0-9]|2[0-3])', '%I': '(?:0[1-9]|1[0-2])', '%-I': '(?:0?[1-9]|1[0-2])',
+        '%H': '(?:[01][0-9]|2[0-3])', '%-H': '(?:[01]?[0-9]|2[0-3])', '%I': '(?:0[1-9]|1[0-2])',
+        '%-I': '(?:0?[1-9]|1[0-2])',
         '%M': '[0-5][0-9]', '%S': '[0-5][0-9]', '%f': '[0-9]{1,6}', '%p': '[AaPp][Mm]',
         '%z': '(?:Z|[+-](?:[01][0-9]|2[0-3]):?[0-5][0-9])', '%%': '%',
     } %}
@@ -49,7 +52,9 @@
         {% endfor %}
         {% do spellings.update({'%d': [days], '%-d': [days.replace('0[', '0?[')]}) %}
         {% set codes = dict(clock, **years) %}
-        {% for code, options in spellings.items() %}{% do codes.update({code: '(?:' ~ options | join('|') ~ ')'}) %}{% endfor %}
+        {% for code, options in spellings.items() %}
+            {% do codes.update({code: '(?:' ~ options | join('|') ~ ')'}) %}
+        {% endfor %}
         {% set parts = [] %}
         {% for token in modules.re.findall('%-?.?|[^%]+', format) %}
             {% if token[0] == '%' and token not in codes %}{{ return(none) }}{% endif %}

@@ -1,18 +1,17 @@
-{#- A cell of trusted SQL as a condition in parentheses. Outside quotes, dq_date becomes the processing date and
-    control.<Field> its value. The cell is never rendered as Jinja. -#}
-{% macro _trusted_condition(rule, cell) %}
-    {% set tokens = modules.re.findall(
-        '(?is)' ~ dqrun._literal_pattern() ~ '|"(?:[^"]|"")*"|`[^`]*`|--[^\\n]*|/[*].*?[*]/|control[.]\\w+|\\w+|.', rule[cell].rstrip('; \n')
-    ) %}
-    {% set sql = [] %}
-    {% set nesting = namespace(depth=0, lowest=0) %}
-    {% for token in tokens %}
+{#- {sql, errors}: a cell of trusted SQL as a condition in parentheses. Outside quotes, dq_date becomes the processing
+    date and control.<Field> its value. The cell is never rendered as Jinja. -#}
+{% macro _trusted_condition(text, cell, scope) %}
+    {% set kept_whole = dqrun._literal_pattern() ~ '|"(?:[^"]|"")*"|`[^`]*`|--[^\\n]*|/[*].*?[*]/|control[.]\\w+' %}
+    {% set sql, errors, nesting = [], [], namespace(depth=0, lowest=0) %}
+    {% for token in modules.re.findall('(?is)' ~ kept_whole ~ '|\\w+|.', text.rstrip('; \n')) %}
         {% if token[:2] in ('--', '/*') %}
             {% do sql.append(' ') %}
         {% elif token.lower() == 'dq_date' %}
-            {% do sql.append("date '" ~ rule.scope.processing_date ~ "'") %}
+            {% do sql.append("date '" ~ scope.processing_date ~ "'") %}
         {% elif token[:8].lower() == 'control.' %}
-            {% do sql.append(dqrun._control_literal(rule, cell, token[8:])) %}
+            {% set field = dqrun._control_field(scope.control, cell, token[8:]) %}
+            {% do sql.append(dqrun._control_literal(field) if field.text else 'null') %}
+            {% do errors.extend(field.errors) %}
         {% elif token[0] == '"' and token[1:] %}
             {#- Spark would read a name in double quotes as text, which is never NULL. -#}
             {% do sql.append(dqrun._identifier(token[1:-1].replace('""', '"'))) %}
@@ -24,16 +23,16 @@
     {% endfor %}
     {#- These would reach past the parentheses, into the SQL of other rules. -#}
     {% if nesting.depth or nesting.lowest or ';' in sql or "'" in sql or '"' in sql %}
-        {% do dqrun._fault(rule, cell, 'this SQL does not run: it has a semicolon, or a parenthesis or quote without its partner. Write one condition.') %}
+        {% do errors.append((cell, 'this SQL does not run: it has a semicolon, or a parenthesis or quote without its '
+            ~ 'partner. Write one condition.')) %}
     {% elif sql.count('{') > 1 and '{' * 2 in sql | join %}
-        {% do dqrun._fault(rule, cell, 'Jinja is not rendered in a rule. Write plain SQL; dq_date stands for the processing date.') %}
+        {% do errors.append((cell, 'Jinja is not rendered in a rule. Write plain SQL; '
+            ~ 'dq_date stands for the processing date.')) %}
     {% endif %}
-    {{ return('(' ~ sql | join ~ ')') }}
+    {{ return({'sql': '(' ~ sql | join ~ ')', 'errors': errors}) }}
 {% endmacro %}
 
-{% macro _control_literal(rule, cell, name) %}
-    {% set field = dqrun._control_field(rule, cell, name) if rule.scope.control is not none else none %}
-    {% if not field %}{{ return('null') }}{% endif %}
+{% macro _control_literal(field) %}
     {% set number = field.readings.get('#number', field.text) %}
     {#- A code such as 007 stays text. -#}
     {% if dqrun._fullmatch('-?[0-9]+([.][0-9]+)?', number) and not modules.re.match('0[0-9]', field.text) %}
@@ -42,13 +41,13 @@
     {{ return(dqrun.literal(field.readings.values() | first | default(field.text))) }}
 {% endmacro %}
 
-{#- Has the warehouse try a condition before the scan, so that an error names the rule. bool_and refuses what is
-    not a condition, where DuckDB would take any number but 0 as true. -#}
+{#- The probe of a condition. bool_and refuses what is none, where DuckDB would take any number but 0 as true. -#}
 {% macro _probe(rule, cell, condition, is_aggregate=false) %}
-    {% do rule.probes.append({'cell': cell, 'sql': 'select bool_and(_dq_holds) from (select '
-        ~ ('count(*) as _dq_count' if is_aggregate else '*') ~ ', ' ~ condition ~ ' as _dq_holds from '
-        ~ rule.scope.rows ~ ' as _dq_rows where false'
-        ~ (' group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if is_aggregate and rule.groups else '') ~ ') as probe'}) %}
+    {% set groups = ' group by ' ~ dqrun._group_terms(rule.groups) | join(', ') if is_aggregate and rule.groups
+        else '' %}
+    {{ return((cell, 'select bool_and(_dq_holds) from (select ' ~ ('count(*) as _dq_count' if is_aggregate else '*')
+        ~ ', ' ~ condition ~ ' as _dq_holds from ' ~ rule.scope.rows ~ ' as _dq_rows where false' ~ groups
+        ~ ') as probe')) }}
 {% endmacro %}
 
 {#- The columns that some SQL mentions. -#}
