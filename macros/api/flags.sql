@@ -10,10 +10,9 @@
         {'table_name': relation.identifier, 'model_name': relation.identifier}) %}
     {% set cells = dqrun._rules_for(batch, dqrun._read_rule_tables()).cells %}
     {% set scope = dqrun._scope(batch, '(select * from ' ~ relation ~ ')', columns, {
-        'key': key, 'control': dqrun._read_control(control) if control and not dqrun._is_empty_run() else none
-        if control else {},
-        'ancestors': dqrun._ancestors() if model.resource_type == 'model'
-        else none, 'declared_by': 'dqrun.flags() in ' ~ model.name,
+        'key': key, 'declared_by': 'dqrun.flags() in ' ~ model.name,
+        'control': {} if not control else none if dqrun._is_empty_run() else dqrun._read_control(control),
+        'ancestors': dqrun._ancestors() if model.resource_type == 'model' else none,
     }) %}
     {% set rules = dqrun._row_rules(cells, scope) %}
     {% if not rules %}

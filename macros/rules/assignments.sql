@@ -33,15 +33,13 @@
         {% else %}
             {% do faults.append({'rule_id': none, 'at': row.get('_at'), 'message': 'The rule "' ~ (row.rule_name or '')
                 ~ '" has the data_quality_rule_id "' ~ (row.data_quality_rule_id or '')
-                ~ '". Give it a whole number from 1, '
-                ~ 'with no separator, or remove the row if it is not a rule.'}) %}
+                ~ '". Give it a whole number from 1, with no separator, or remove the row if it is not a rule.'}) %}
         {% endif %}
     {% endfor %}
     {% for id, copies in rules.items() if copies | length > 1 %}
         {% do faults.append({'rule_id': id, 'at': copies[1].get('_at'),
-            'message': 'Rule ' ~ id ~ ': this data_quality_rule_id is a '
-            ~ 'duplicate, used by "' ~ copies | map(attribute='rule_name') | join('" and "')
-            ~ '". Give each rule its own id.'}) %}
+            'message': 'Rule ' ~ id ~ ': this data_quality_rule_id is a duplicate, used by "'
+            ~ copies | map(attribute='rule_name') | join('" and "') ~ '". Give each rule its own id.'}) %}
     {% endfor %}
     {{ return((rules, faults)) }}
 {% endmacro %}
@@ -60,9 +58,10 @@
             status != 'A' and 'rule_execute_status_code is "' ~ status ~ '". Use A (active) or I (inactive).',
             not identity[0] and 'data_quality_data_source_code is blank. Name the data source that the rule is for.',
             (not id or (rules is not none and id not in rules))
-            and 'data_quality_rule has no rule with this id. Add the rule, or correct the id.',
+                and 'data_quality_rule has no rule with this id. Add the rule, or correct the id.',
             step not in ('PRE_STAGE', 'POST_STAGE')
-            and 'rule_process_step_code is "' ~ (row.rule_process_step_code or '') ~ '". Use PRE_STAGE or POST_STAGE.',
+                and 'rule_process_step_code is "' ~ (row.rule_process_step_code or '')
+                ~ '". Use PRE_STAGE or POST_STAGE.',
             identity in seen and 'it is listed twice for this data source and step. Remove the duplicate.',
         ] | select | list %}
         {% for problem in problems %}

@@ -15,10 +15,9 @@
     {% endif %}
 
     {% set known = dqrun._rule_table_columns()[name] %}
-    {% set other, only_there = ('data_quality_rule_execute', ['rule_execute_status_code', 'threshold_pass_percent'])
-        if name == 'data_quality_rule'
-        else ('data_quality_rule',
-        ['table_name', 'check_value', 'min_value', 'max_value', 'group_by', 'row_filter', 'null_policy']) %}
+    {% set other = 'data_quality_rule_execute' if name == 'data_quality_rule' else 'data_quality_rule' %}
+    {% set only_there = ['rule_execute_status_code', 'threshold_pass_percent'] if name == 'data_quality_rule'
+        else ['table_name', 'check_value', 'min_value', 'max_value', 'group_by', 'row_filter', 'null_policy'] %}
     {% set faults = [] %}
     {% for column in columns if column not in known.required + known.optional %}
         {% if column in only_there %}
@@ -40,10 +39,8 @@
 {% macro _may_stand_for(column, meant) %}
     {% set other_names = {
         'min_value': '^(minimum|lower)(value|bound)?$', 'max_value': '^(maximum|upper)(value|bound)?$',
-        'check_value': '^values?$',
-        'row_filter': '^(filter|where)$', 'data_name': '^column(name)?$', 'null_policy': '^nulls$',
-        'rule_level_code': '^level(code)?$',
-        'threshold_pass_percent': 'th?resh|passpercent',
+        'check_value': '^values?$', 'row_filter': '^(filter|where)$', 'data_name': '^column(name)?$',
+        'null_policy': '^nulls$', 'rule_level_code': '^level(code)?$', 'threshold_pass_percent': 'th?resh|passpercent',
         'rule_execute_status_code': '^(rule)?(execute)?status(code)?$|^(is)?active$',
     } %}
     {% set written, wanted = modules.re.sub('[\\W_]', '', column), meant.replace('_', '') %}

@@ -7,8 +7,8 @@
             'required': ['data_quality_rule_id', 'rule_name', 'rule_type_code', 'check_name'],
             'optional': [
                 'rule_description', 'rule_level_code', 'schema_name', 'table_name', 'data_name',
-                'rule_script_type_code',
-                'rule_script_text', 'check_value', 'min_value', 'max_value', 'group_by', 'row_filter', 'null_policy',
+                'rule_script_type_code', 'rule_script_text', 'check_value', 'min_value', 'max_value', 'group_by',
+                'row_filter', 'null_policy',
             ],
         },
         'data_quality_rule_execute': {

@@ -6,6 +6,17 @@ from collections import defaultdict
 from dataclasses import replace
 
 
+def refused(project):
+    """What is said of rules that cannot be judged on main.t."""
+    if project.dbt_program:
+        project.dbt("build", "--select", "+data_quality_rule", "+data_quality_rule_execute")
+        result = project.dbt("run-operation", "dqrun.check", "--args", "{data_source: test, relation: main.t}")
+    else:
+        result = project.dqrun("check", "test", "main.t")
+    assert result.status == (1 if project.dbt_program else 2), result.text
+    return result.text
+
+
 def check(project, *arguments, relation="main.t", source="test"):
     """With --dbt, that dbt loads and judges the rules, and the runner only reads the batch."""
     if project.dbt_program:
@@ -22,7 +33,7 @@ def _check_by_operation(project, arguments):
     parser.add_argument("--key", action="append")
     parser.add_argument("--statistics", action="store_true", default=None)
     parser.add_argument("--statistics-by", action="append", dest="statistics")
-    given = {name: value for name, value in vars(parser.parse_args(arguments)).items() if value}
+    given = {name: value for name, value in vars(parser.parse_args(map(str, arguments))).items() if value}
 
     loaded = project.dbt("build", "--select", "+data_quality_rule", "+data_quality_rule_execute")
     assert loaded.status == 0, loaded.text

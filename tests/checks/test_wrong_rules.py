@@ -1,6 +1,6 @@
 """A rule that cannot be judged is an error that names it and its cell, and records nothing."""
 
-from checks.judged import check, failing_ids, stored
+from checks.judged import check, failing_ids, refused, stored
 from support.project import rule
 
 COLUMNS = "id integer, name text, due date, amount decimal(10,2)"
@@ -50,7 +50,6 @@ WRONG = [
     (rule("sum", "amount", min=0, type="DROP"), "rule_type_code", "cannot DROP"),
     (rule("freshness", "due", max="36"), "max_value", "36h"),
     (rule("row_count_change", max=20, value="last_week"), "check_value", "previous_day"),
-    (rule("script", value="undeclared"), "check_value", "dqrun.yml"),
     (rule("multiple_of", "id", value="two"), "check_value", "whole number"),
     (rule("broken", "id"), "check_name", "does not run"),
     (rule("silent", "id"), "check_name", "gave no SQL"),
@@ -61,18 +60,18 @@ def test_every_wrong_argument_is_named_in_one_run(project):
     project.table("t", COLUMNS, [])
     project.table("history", "id integer, due timestamp", [])
     project.write("macros/own_checks.sql", OWN_CHECKS)
-    project.rules(*(cells for cells, _, _ in WRONG))
-    result = project.dqrun("check", "test", "main.t")
+    undeclared = ("check_name", "plain dbt") if project.dbt_program else ("check_value", "dqrun.yml")
+    wrong = [*WRONG, (rule("script", value="undeclared"), *undeclared)]
+    project.rules(*(cells for cells, _, _ in wrong))
+    lines = refused(project).splitlines()
 
-    assert result.status == 2
-    lines = result.text.splitlines()
     unnamed = [
         (cells, [line for line in lines if f"Rule {number} (" in line])
-        for number, (cells, cell, words) in enumerate(WRONG, 1)
+        for number, (cells, cell, words) in enumerate(wrong, 1)
         if not any(f"Rule {number} (rule {number}), {cell}: " in line and words in line for line in lines)
     ]
-    assert not unnamed, result.text
-    assert project.sql("select count(*) from main_dq.data_quality_rule_summary") == [(0,)]
+    assert not unnamed
+    assert "dqrun_summary" not in project.tables("main_dq") or not project.sql("select 1 from main_dq.dqrun_summary")
 
 
 def test_bounds_of_a_type_that_only_the_warehouse_knows(postgres_project):
@@ -121,3 +120,14 @@ def test_fuzzy_unique_refuses_what_is_past_its_limits(duckdb_project):
     assert result.status == 2
     assert "Rule 1 (rule 1), group_by: a block has more than 2000 rows" in result.text
     assert "Rule 2 (rule 2), data_name: a value is longer than 255" in result.text
+
+
+def test_own_checks_beside_the_built_in_ones(project):
+    project.table("t", "id integer, name text", [(1, "a"), (2, "a"), (3, "-"), (4, "-"), (5, "b")])
+    project.write(
+        "macros/own_checks.sql",
+        "{% macro dq_check_not_blank(column, rule) %}{{ column }} <> '-'{% endmacro %}"
+        "{% macro dq_check_once(column, rule) %}name = '-' or {{ dqrun.dq_check_unique(column, rule) }}{% endmacro %}",
+    )
+    project.rules(rule("not_blank", "name", name="a */ b\n${c}; 100% 'd"), rule("once", "name"))
+    assert failing_ids(project, check(project, "--key", "id")) == {1: [3, 4], 2: [1, 2]}

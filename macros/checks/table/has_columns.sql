@@ -5,8 +5,8 @@
         {% set found = dqrun._find_column(rule.scope.columns or [], name) %}
         {% set problem = 'missing' if not found
             else 'is ' ~ found.type ~ ', not ' ~ type if type and not dqrun._has_type(found, type.lower()) else none %}
-        {% do findings.append({'row_identifier': name, 'data_value': problem or found.type, 'failed': 1 if problem
-            else 0}) %}
+        {% do findings.append({'row_identifier': name, 'data_value': problem or found.type,
+            'failed': 1 if problem else 0}) %}
     {% endfor %}
     {{ return(dqrun._test(
         rule, 'the columns ' ~ items | join(', '), findings=dqrun._select_findings(findings), as_one=true,

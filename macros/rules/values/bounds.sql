@@ -12,7 +12,7 @@
         'condition': [compared ~ from_low if low.sql, compared ~ to_high if high.sql, sql ~ ' <> ' ~ nan if nan]
             | select | join(' and '),
         'expected': ('strictly ' if strict else '') ~ 'between ' ~ low.text ~ ' and ' ~ high.text
-        if low.sql and high.sql
+            if low.sql and high.sql
             else ('above ' if strict else 'at least ') ~ low.text if low.sql
             else ('below ' if strict else 'at most ') ~ high.text,
         'errors': low.errors + high.errors + [

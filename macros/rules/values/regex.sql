@@ -61,8 +61,8 @@
             {% do members.append(low.pattern ~ ('-' ~ high.pattern if ends[1:] else '')) %}
         {% endif %}
     {% endfor %}
-    {{ return({'pattern': opening ~ members | join ~ ']', 'problem': 'a [ is never closed, or is empty'
-        if not members}) }}
+    {{ return({'pattern': opening ~ members | join ~ ']',
+        'problem': 'a [ is never closed, or is empty' if not members}) }}
 {% endmacro %}
 
 {% macro _regex_character(token) %}

@@ -1,0 +1,27 @@
+"""Stored overrides hold fingerprints, so every release and every dbt must give the ones that 0.1.0 gave."""
+
+from support.project import rule
+
+ROWS = "select * from (values (1, 'ä', 1.5), (1, 'b', null), (3, '😀', -2.0)) as t (id, name, amount)"
+OWN_CHECK = "{% macro dq_check_above(column, rule) %}amount > {{ dqrun.value(rule, 'min_value') }}{% endmacro %}"
+RULES = [
+    (rule("in_set", "name", value='ä|日本|😀|"\\', threshold="99.5"), "@1"),
+    (rule("unique", "id", row_filter="name <> 'ß'"), "@2"),
+    (rule("expression", "amount", value="amount > 0"), "@3"),
+    (rule("above", "id", min=0), "@4"),
+    (rule("sum", "amount", min=0, group_by="name"), "@5"),
+    (rule("aggregate", value="count(*) = 1"), "@6"),
+    (rule("row_count_change", max="20%"), "@7"),
+]
+
+
+def test_fingerprints_are_those_of_the_first_release(duckdb_project):
+    project = duckdb_project
+    project.write("macros/own_check.sql", OWN_CHECK)
+    project.write("models/gated.sql", "{{ dqrun.gate('test', key='id') }}\n" + ROWS)
+    project.rules(*(cells for cells, _ in RULES))
+
+    built = project.dbt("build", "--select", "+gated")
+
+    stored = project.sql("select fingerprint from main_dq.dqrun_summary order by rule_id")
+    assert [" ".join(each[:10] for each in text.split()) for (text,) in stored] == [p for _, p in RULES], built.text
