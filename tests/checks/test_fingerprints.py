@@ -4,14 +4,15 @@ from support.project import rule
 
 ROWS = "select * from (values (1, 'ä', 1.5), (1, 'b', null), (3, '😀', -2.0)) as t (id, name, amount)"
 OWN_CHECK = "{% macro dq_check_above(column, rule) %}amount > {{ dqrun.value(rule, 'min_value') }}{% endmacro %}"
+# How each fingerprint begins. The last of a rule is the one that 0.1.0 stored.
 RULES = [
-    (rule("in_set", "name", value='ä|日本|😀|"\\', threshold="99.5"), "@1"),
-    (rule("unique", "id", row_filter="name <> 'ß'"), "@2"),
-    (rule("expression", "amount", value="amount > 0"), "@3"),
-    (rule("above", "id", min=0), "@4"),
-    (rule("sum", "amount", min=0, group_by="name"), "@5"),
-    (rule("aggregate", value="count(*) = 1"), "@6"),
-    (rule("row_count_change", max="20%"), "@7"),
+    (rule("in_set", "name", value='ä|日本|😀|"\\', threshold="99.5"), "6eac735db1 5f5e53b8a1"),
+    (rule("unique", "id", row_filter="name <> 'ß'"), "b69c4036ca 1c6d771b03"),
+    (rule("expression", "amount", value="amount > 0"), "7192b1b034 22767b1703"),
+    (rule("above", "id", min=0), "d922969064 1459a72748"),
+    (rule("sum", "amount", min=0, group_by="name"), "3d265357e2"),
+    (rule("aggregate", value="count(*) = 1"), "345d0f60b4"),  # Not 0.1.0's, which was alike for any data.
+    (rule("row_count_change", max="20%"), "a6f5d36f7f"),
 ]
 
 
@@ -23,5 +24,5 @@ def test_fingerprints_are_those_of_the_first_release(duckdb_project):
 
     built = project.dbt("build", "--select", "+gated")
 
-    stored = project.sql("select fingerprint from main_dq.dqrun_summary order by rule_id")
+    stored = project.sql("select fingerprint from main_dq.dqrun_ledger_summary order by rule_id")
     assert [" ".join(each[:10] for each in text.split()) for (text,) in stored] == [p for _, p in RULES], built.text

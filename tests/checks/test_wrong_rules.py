@@ -71,7 +71,7 @@ def test_every_wrong_argument_is_named_in_one_run(project):
         if not any(f"Rule {number} (rule {number}), {cell}: " in line and words in line for line in lines)
     ]
     assert not unnamed
-    assert "dqrun_summary" not in project.tables("main_dq") or not project.sql("select 1 from main_dq.dqrun_summary")
+    assert project.sql("select count(*) from main_dq.dqrun_ledger_summary") == [(0,)]
 
 
 def test_bounds_of_a_type_that_only_the_warehouse_knows(postgres_project):

@@ -56,7 +56,9 @@ def test_the_findings(call, prepare, snapshot):
     snapshot("findings", call("_all_findings", rules=rules))
 
 
-@pytest.mark.parametrize("name", ["a\nb", "a\r\nb", "a*/b", "a/*b", "a${b}", "a%b", "a;b", "a'b", 'a"b', "a--b", "a\\b"])
+@pytest.mark.parametrize(
+    "name", ["a\nb", "a\r\nb", "a*/b", "a/*b", "a${b}", "a%b", "a;b", "a'b", 'a"b', "a--b", "a\\b"]
+)
 def test_a_name_cannot_leave_its_comment(prepare, name):
     assert prepare(rule("not_null", "id", name=name))[0]["comment"] == "/* rule 1: a b */"
 
