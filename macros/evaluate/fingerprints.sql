@@ -18,11 +18,16 @@
     ] + control_values)) }}
 {% endmacro %}
 
-{#- The ledger holds hashes of JSON as dbt 1 writes it, with all but ASCII escaped. dbt 2 leaves that to us. -#}
+{#- The ledger holds hashes of JSON as only dbt 1 writes it: all but ASCII escaped, 0.00001 as 1e-05. -#}
 {% macro _hash_json(values) %}
     {% set json = namespace(text=tojson(values)) %}
     {% for character in modules.re.findall('[^ -~]', json.text) | unique(case_sensitive=true) %}
         {% set json.text = json.text.replace(character, dqrun._json_escape(character)) %}
+    {% endfor %}
+    {% for number in values | select('float') if number and number < 0.0001 %}
+        {% set digits = (number * 1e9) | round | int | string %}
+        {% set written = (digits[0] ~ '.' ~ digits[1:]).rstrip('0').rstrip('.') ~ 'e-0' ~ (10 - digits | length) %}
+        {% set json.text = json.text.replace('", ' ~ tojson(number) ~ ',', '", ' ~ written ~ ',') %}
     {% endfor %}
     {{ return(local_md5(json.text)) }}
 {% endmacro %}

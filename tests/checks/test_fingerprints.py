@@ -1,5 +1,6 @@
 """Stored overrides hold fingerprints, so every release and every dbt must give the ones that 0.1.0 gave."""
 
+from checks.judged import check
 from support.project import rule
 
 ROWS = "select * from (values (1, 'ä', 1.5), (1, 'b', null), (3, '😀', -2.0)) as t (id, name, amount)"
@@ -26,3 +27,13 @@ def test_fingerprints_are_those_of_the_first_release(duckdb_project):
 
     stored = project.sql("select fingerprint from main_dq.dqrun_ledger_summary order by rule_id")
     assert [" ".join(each[:10] for each in text.split()) for (text,) in stored] == [p for _, p in RULES], built.text
+
+
+def test_the_runner_and_dbt_give_the_same_fingerprints(duckdb_project):
+    project = duckdb_project
+    project.table("t", "name text", [("ä",), ("b",)])
+    project.rules(*(rule("in_set", "name", value="ä|😀|\x7f", threshold=each) for each in ("0.00001", "0.000000012")))
+    project.dqrun("check", "test", "main.t")
+    check(project)
+    counts = "select count(*), count(distinct fingerprint) from main_dq.dqrun_ledger_summary group by rule_id"
+    assert project.sql(counts) == [(2, 1), (2, 1)]

@@ -1,7 +1,9 @@
 """From a rule's cells to its SQL, or to its errors."""
 
+import json
 import re
 from copy import deepcopy
+from hashlib import md5
 
 import pytest
 from support.project import REPOSITORY, rule
@@ -77,6 +79,11 @@ def test_every_built_in_check_is_listed_with_known_arguments(call):
     written = {path.stem for path in REPOSITORY.glob("macros/checks/*/*.sql")}
     assert set(call("_built_in_checks")) == written
     assert {call("_describe_check", name=name)["kind"] for name in written} == {"row", "table", "file"}
+
+
+def test_a_hash_is_that_of_pythons_json(call):
+    values = ["ä😀\x7f", "P", 0.00001, "F", 0.000000012, None, 0.0001, 0.0]
+    assert call("_hash_json", values=values) == md5(json.dumps(values).encode()).hexdigest()
 
 
 def test_a_misspelt_key_is_an_error(call):
