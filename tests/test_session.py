@@ -68,6 +68,7 @@ def test_between_commands_it_holds_nothing(duckdb_project, postgres_project):
     assert failures(sessions[0]) == [3]
 
 
+@pytest.mark.slow
 def test_it_parses_again_after_each_kind_of_change_and_only_then(duckdb_project, monkeypatch):
     from dbt.parser.manifest import ManifestLoader
 
@@ -97,6 +98,7 @@ def test_it_parses_again_after_each_kind_of_change_and_only_then(duckdb_project,
     project.rules(rule("small", "n"), rule("between", "n", min=3))
     assert failures(session) == [2, 3]
 
+    project.edit("packages.yml", "packages:\n", "packages:\n- local: dbt_packages/more\n")
     project.write("dbt_packages/more/dbt_project.yml", "name: more\nconfig-version: 2\n")
     project.write("dbt_packages/more/models/packaged.sql", "{{ config(alias=var('alias', 't')) }} select 1")
     assert failures(session, "packaged") == [2, 3]
