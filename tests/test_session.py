@@ -103,11 +103,13 @@ def test_it_parses_again_after_each_kind_of_change_and_only_then(duckdb_project,
     project.write("dbt_packages/more/models/packaged.sql", "{{ config(alias=var('alias', 't')) }} select 1")
     assert failures(session, "packaged") == [2, 3]
     project.table("u", "n integer", [(9,)])
+    project.edit("dbt_packages/more/models/packaged.sql", "'t'", "'u'")
+    assert failures(session, "packaged") == [1, 0]
     project.edit("dbt_project.yml", "flags:", "models: {more: {+enabled: false}}\nflags:")
     with pytest.raises(dqrun.DqrunError, match="packaged"):
         failures(session, "packaged")
     project.edit("dbt_project.yml", "false}}", "true}}")
-    assert failures(session, "packaged", vars={"alias": "u"}) == [1, 0]
+    assert failures(session, "packaged", vars={"alias": "t"}) == [2, 3]
 
     project.edit("profiles.yml", "warehouse.duckdb", "other.duckdb")
     assert dqrun.status(session=session).batches == []

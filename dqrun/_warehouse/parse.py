@@ -33,8 +33,10 @@ class Parse:
 
 def _patterns(config: Any) -> Iterator[tuple[Path, str]]:
     yield Path(config.args.PROFILES_DIR), "profiles.yml"
-    yield Path(config.project_root, config.packages_install_path), "*/dbt_project.yml"
+    packages = Path(config.project_root, config.packages_install_path)
+    yield packages, "*/dbt_project.yml"
     for project in config.load_dependencies().values():
         root = Path(project.project_root)
-        yield from ((root, pattern) for pattern in ("*.yml", ".dbtignore"))
-        yield from ((root / folder, "**/*") for folder in {*project.all_source_paths, *project.docs_paths})
+        if project is config or root.is_relative_to(packages):  # The others are dbt's own macros.
+            yield from ((root, pattern) for pattern in ("*.yml", ".dbtignore"))
+            yield from ((root / folder, "**/*") for folder in {*project.all_source_paths, *project.docs_paths})
