@@ -5,11 +5,15 @@ macros:
       source. It is published under the model's name only if the gate is open; otherwise the model fails.
     arguments:
       - {name: data_source, type: "optional[string]", description: "Whose rules apply. Default: the model's name."}
-      - {name: key, type: any, description: "A column or a list of columns. It names a row in the results, and in a merge."}
+      - name: key
+        type: any
+        description: "A column or a list of columns. It names a row in the results, and in a merge."
       - {name: publish, type: string, description: "replace (the default), append or merge."}
       - {name: control, type: any, description: "A one-row relation of control values: a ref(), a source() or a name."}
       - {name: depends_on, type: "list[any]", description: "Models that a rule reads and the select does not."}
-      - {name: statistics, type: any, description: "true keeps column statistics; a list of columns also counts each group."}
+      - name: statistics
+        type: any
+        description: "true keeps column statistics; a list of columns also counts each group."
 
   - name: is_incremental
     description: >
@@ -22,7 +26,9 @@ macros:
       - {name: data_source, type: string, description: Whose rules apply.}
       - {name: relation, type: string, description: "A model or seed, source_name.table or schema.table."}
       - {name: key, type: any, description: The column or columns that name a row in the results.}
-      - {name: date, type: "optional[string]", description: "The processing date. Default: the var dq_date, or today in UTC."}
+      - name: date
+        type: "optional[string]"
+        description: "The processing date. Default: the var dq_date, or today in UTC."
       - {name: control, type: "optional[string]", description: The name of a one-row relation of control values.}
       - {name: statistics, type: any, description: As for gate.}
 
@@ -54,7 +60,9 @@ macros:
     description: A select that turns a relation's columns into rows of data_name and data_value.
     arguments:
       - {name: relation, type: relation, description: A table or view.}
-      - {name: columns, type: "optional[list[string]]", description: "The columns to turn into rows. Default: all that are not kept."}
+      - name: columns
+        type: "optional[list[string]]"
+        description: "The columns to turn into rows. Default: all that are not kept."
       - {name: keep, type: "list[string]", description: Columns to repeat on each row.}
 
   - name: flags

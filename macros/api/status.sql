@@ -11,14 +11,18 @@
         ] | select | join('  '))) %}
         {#- A gate that stays closed holds a batch for each build, and the latest says it all. -#}
         {% if batch.state.startswith('HELD') and not (
-            batch.kind == 'GATE' and held[held.index(batch) + 1:] | selectattr('relation_name', 'eq', batch.relation_name) | list
+            batch.kind == 'GATE' and held[held.index(batch) + 1:] | selectattr('relation_name', 'eq',
+                batch.relation_name) | list
         ) %}
             {% set report = dqrun._report(batch) %}
             {% do lines.extend(dqrun._word_failed_rules(report) + dqrun._word_next_steps(batch, report)) %}
         {% endif %}
     {% endfor %}
     {% do log(lines | join('\n') or 'No batches yet.', info=true) %}
-    {% if held %}{% do dqrun._stop('Held: ' ~ held | map(attribute='batch_id') | join(', ') ~ '. The log above says what to do next.') %}{% endif %}
+    {% if held %}
+        {% do dqrun._stop('Held: ' ~ held | map(attribute='batch_id') | join(', ')
+            ~ '. The log above says what to do next.') %}
+    {% endif %}
     {% set stuck = batches | selectattr('state', 'eq', 'ERROR') | rejectattr('progress', 'eq', 'DONE') | list %}
     {% if stuck %}
         {% do dqrun._stop('In ERROR: ' ~ stuck | map(attribute='batch_id') | join(', ')

@@ -1,30 +1,22 @@
-{#- Where a warehouse's types would silently change a value, or cannot be written down. A column is as in sql/columns.sql. -#}
+{#- Where a warehouse's types would silently change a value, or cannot be written down. A column is as in
+    sql/columns.sql. -#}
 
 {#- Text for a value of a type that dqrun has no kind for. Different values must give different text. -#}
-{% macro _other_as_text(sql, type) %}{{ return(adapter.dispatch('dq_other_as_text', 'dqrun')(sql, type)) }}{% endmacro %}
-{% macro default__dq_other_as_text(sql, type) %}{{ return(dqrun._as_text(sql, 'other')) }}{% endmacro %}
-
-{% macro spark__dq_other_as_text(sql, type) %}
-    {#- A cast gives a binary's raw bytes, and [a, b] for both one element and two. -#}
-    {% if type == 'binary' %}{{ return('hex(' ~ sql ~ ')') }}{% endif %}
-    {% if '<' not in type and type != 'variant' %}{{ return(dqrun._as_text(sql, 'other')) }}{% endif %}
-    {{ return('to_json(' ~ sql ~ ", map('ignoreNullFields', 'false', 'timeZone', 'UTC', "
-        ~ "'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS', 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS'))") }}
+{% macro _other_as_text(sql, type) %}
+    {{ return(adapter.dispatch('dq_other_as_text', 'dqrun')(sql, type)) }}
 {% endmacro %}
+{% macro default__dq_other_as_text(sql, type) %}{{ return(dqrun._as_text(sql, 'other')) }}{% endmacro %}
 
 {#- Text with any bytes that are not UTF-8 replaced, where a warehouse lets them in. -#}
 {% macro _valid_text(sql) %}{{ return(adapter.dispatch('dq_valid_text', 'dqrun')(sql)) }}{% endmacro %}
 {% macro default__dq_valid_text(sql) %}{{ return(sql) }}{% endmacro %}
-{% macro spark__dq_valid_text(sql) %}{{ return('make_valid_utf8(' ~ sql ~ ')') }}{% endmacro %}
 
 {#- NaN as a value of that kind, or none where the kind has none. -#}
 {% macro _nan(kind) %}{{ return(adapter.dispatch('dq_nan', 'dqrun')(kind)) }}{% endmacro %}
 {% macro default__dq_nan(kind) %}{{ return(dqrun._as_double("'NaN'") if kind == 'double' else none) }}{% endmacro %}
-{% macro postgres__dq_nan(kind) %}
-    {{ return("cast('NaN' as numeric)" if kind == 'decimal' else dqrun.default__dq_nan(kind)) }}
-{% endmacro %}
 
 {#- Whether numbers with this many digits before and after the point, at most, are compared without rounding. -#}
-{% macro _compares_digits(whole, fraction) %}{{ return(adapter.dispatch('dq_compares_digits', 'dqrun')(whole, fraction)) }}{% endmacro %}
+{% macro _compares_digits(whole, fraction) %}
+    {{ return(adapter.dispatch('dq_compares_digits', 'dqrun')(whole, fraction)) }}
+{% endmacro %}
 {% macro default__dq_compares_digits(whole, fraction) %}{{ return(whole + fraction <= 38) }}{% endmacro %}
-{% macro postgres__dq_compares_digits(whole, fraction) %}{{ return(true) }}{% endmacro %}

@@ -23,8 +23,9 @@
     {{ return({'text': 'text', 'integer': 'bigint', 'double': 'double precision'}) }}
 {% endmacro %}
 
-{#- [{name, type}] in order, or [] when the relation does not exist. Never read from dbt's cache. A column may also have:
+{#- [{name, type}] in order, or [] when the relation does not exist. Never read from dbt's cache. Optional keys:
 
+    sql_type      its exact type, as a cast or a definition must spell it
     base          another type that its values are to be read as
     is_collated   true when its text may have a collation of its own
     has_no_order  true when the warehouse cannot sort or group by it -#}

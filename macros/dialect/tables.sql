@@ -23,37 +23,33 @@
 {% macro _may_alter(relation) %}{{ return(adapter.dispatch('dq_may_alter', 'dqrun')(relation)) }}{% endmacro %}
 {% macro default__dq_may_alter(relation) %}{{ return(true) }}{% endmacro %}
 
-{% macro _add_column(relation, name, type) %}
-    {% do adapter.dispatch('dq_add_column', 'dqrun')(relation, name, type) %}
-{% endmacro %}
-{% macro default__dq_add_column(relation, name, type) %}
-    {% do dqrun._execute('alter table ' ~ relation ~ ' add column ' ~ dqrun._column_definitions({name: type})) %}
+{#- Changes a table's columns, and keeps its indexes and the views on it. Returns why not, or none. -#}
+{% macro _change_columns(relation, changes) %}
+    {% set change = dqrun._begin_column_change(relation, changes) %}
+    {% do dqrun._execute_together(change.statements) %}
+    {{ return(change.fault) }}
 {% endmacro %}
 
-{#- Changes a table's columns, and keeps its indexes and the views on it. `changes` has lists of columns that are
-    `added`, `dropped` and `retyped`; a retyped one has its new sql_type and value. Returns why not, or none.
-    A refusal may undo the open transaction. -#}
-{% macro _change_columns(relation, changes) %}
+{#- {fault, statements}: why the change cannot be made, or what is left to run. A refusal may undo the open transaction.
+    `changes` has lists of columns: `added`, `dropped`, and `retyped`, which have their new sql_type and value. -#}
+{% macro _begin_column_change(relation, changes) %}
     {% set added, dropped = changes.get('added', []), changes.get('dropped', []) %}
     {% set retyped = changes.get('retyped', []) %}
-    {% set obstacle = adapter.dispatch('dq_change_columns', 'dqrun')(relation, added, dropped, retyped)
-        if added or dropped or retyped else none %}
-    {% if not obstacle %}{{ return(none) }}{% endif %}
+    {% set change = adapter.dispatch('dq_change_columns', 'dqrun')(relation, added, dropped, retyped)
+        if added or dropped or retyped else {} %}
+    {% if not change.get('obstacle') %}
+        {{ return({'fault': none, 'statements': change.get('statements', [])}) }}
+    {% endif %}
     {% set wanted = [] %}
     {% for column in added %}{% do wanted.append('add ' ~ column.name) %}{% endfor %}
     {% for column in dropped %}{% do wanted.append('drop ' ~ column.name) %}{% endfor %}
     {% for column in retyped %}{% do wanted.append('make ' ~ column.name ~ ' ' ~ column.sql_type) %}{% endfor %}
-    {{ return('The columns of ' ~ relation ~ ' could not be changed (' ~ wanted | join(', ') ~ '): ' ~ obstacle
-        ~ '. Nothing was published. Change the table yourself, or keep the columns as they were.') }}
-{% endmacro %}
-{% macro default__dq_change_columns(relation, added, dropped, retyped) %}
-    {% for statement in dqrun._alter_statements(relation, added, dropped, retyped) %}
-        {% do dqrun._execute(statement) %}
-    {% endfor %}
-    {{ return(none) }}
+    {{ return({'statements': [], 'fault': 'The columns of ' ~ relation ~ ' could not be changed (' ~ wanted | join(', ')
+        ~ '): ' ~ change.obstacle
+        ~ '. Nothing was published. Change the table yourself, or keep the columns as they were.'}) }}
 {% endmacro %}
 
-{% macro _alter_statements(relation, added, dropped, retyped) %}
+{% macro default__dq_change_columns(relation, added, dropped, retyped) %}
     {% set alter, statements = 'alter table ' ~ relation, [] %}
     {% for column in added %}
         {% do statements.append(alter ~ ' add column ' ~ column.sql ~ ' ' ~ column.sql_type) %}
@@ -63,7 +59,7 @@
         {% do statements.append(alter ~ ' alter ' ~ column.sql ~ ' type ' ~ column.sql_type
             ~ ' using ' ~ column.value) %}
     {% endfor %}
-    {{ return(statements) }}
+    {{ return({'statements': statements}) }}
 {% endmacro %}
 
 {#- Makes sure that rows with a value have a partition; given none, that rows with any value have. It may commit. -#}
@@ -71,13 +67,6 @@
     {% do adapter.dispatch('dq_ensure_partition', 'dqrun')(relation, value) %}
 {% endmacro %}
 {% macro default__dq_ensure_partition(relation, value) %}{% endmacro %}
-
-{#- Keeps other processes from changing the ledger's structure until the transaction ends. False if it cannot. -#}
-{% macro _lock_ledger() %}{{ return(adapter.dispatch('dq_lock_ledger', 'dqrun')()) }}{% endmacro %}
-{% macro default__dq_lock_ledger() %}{{ return(false) }}{% endmacro %}
-
-{% macro _pause() %}{% do adapter.dispatch('dq_pause', 'dqrun')() %}{% endmacro %}
-{% macro default__dq_pause() %}{% do dqrun._execute('select 1') %}{% endmacro %}
 
 {#- Called after a load, so that joins on the table are planned well. -#}
 {% macro _analyze(relation) %}{% do adapter.dispatch('dq_analyze', 'dqrun')(relation) %}{% endmacro %}
@@ -102,25 +91,29 @@
 {% endmacro %}
 {% macro default__dq_require_merge(relation, is_model) %}{% endmacro %}
 
-{#- Puts the rows of a select, which has the quoted `columns`, into a table by append, replace or merge on `key`. -#}
-{% macro _write_rows(relation, columns, select, mode='append', key=[]) %}
-    {% do adapter.dispatch('dq_write_rows', 'dqrun')(relation, columns, select, mode, key) %}
+{#- Puts the rows of a select, which has the quoted `columns`, into a table by append, replace or merge on `key`.
+    The statements of `first` stand or fall with the rows. -#}
+{% macro _write_rows(relation, columns, select, mode='append', key=[], first=[]) %}
+    {% set statements = adapter.dispatch('dq_write_statements', 'dqrun')(relation, columns, select, mode, key) %}
+    {% do dqrun._execute_together(first + statements) %}
 {% endmacro %}
-{% macro default__dq_write_rows(relation, columns, select, mode, key) %}
+{% macro default__dq_write_statements(relation, columns, select, mode, key) %}
+    {% set names = key | join(', ') %}
     {#- Deleting keeps the views on the table, and readers see the old rows until the commit. -#}
-    {% if mode == 'replace' %}
-        {% do dqrun._delete_rows(relation, 'true') %}
-    {% elif mode == 'merge' %}
-        {% do dqrun._delete_rows(relation, '(' ~ key | join(', ') ~ ') in (select ' ~ key | join(', ') ~ ' from (' ~ select ~ ') as incoming)') %}
-    {% endif %}
-    {% do dqrun._execute('insert into ' ~ relation ~ ' (' ~ columns | join(', ') ~ ')\n' ~ select) %}
+    {% set is_replaced = 'true' if mode == 'replace'
+        else '(' ~ names ~ ') in (select ' ~ names ~ ' from (' ~ select ~ ') as incoming)' %}
+    {{ return(([] if mode == 'append' else ['delete from ' ~ relation ~ ' where ' ~ is_replaced])
+        + ['insert into ' ~ relation ~ ' (' ~ columns | join(', ') ~ ')\n' ~ select]) }}
 {% endmacro %}
 
 {#- Why a gated model's table, as it is configured, would not hold these rows as they are; or none. -#}
-{% macro _storage_fault(rows, columns) %}{{ return(adapter.dispatch('dq_storage_fault', 'dqrun')(rows, columns)) }}{% endmacro %}
+{% macro _storage_fault(rows, columns) %}
+    {{ return(adapter.dispatch('dq_storage_fault', 'dqrun')(rows, columns)) }}
+{% endmacro %}
 {% macro default__dq_storage_fault(rows, columns) %}{{ return(none) }}{% endmacro %}
 
-{#- Builds a gated model's table anew from a select, with its contract and options. Returns why not, or none. -#}
+{#- Builds a gated model's table anew from a select, with its contract, indexes and options.
+    Returns why not, or none. -#}
 {% macro _rebuild_model(relation, existing, select) %}
     {{ return(adapter.dispatch('dq_rebuild_model', 'dqrun')(relation, existing, select)) }}
 {% endmacro %}
@@ -131,6 +124,7 @@
     {% do dqrun._execute(get_create_table_as_sql(false, intermediate, select)) %}
     {% do drop_relation_if_exists(existing) %}
     {% do adapter.rename_relation(intermediate, relation) %}
+    {% do create_indexes(relation) %}
     {{ return(none) }}
 {% endmacro %}
 

@@ -1,6 +1,18 @@
-{#- Whether a step that fails leaves nothing behind. dbt 2 commits each call by itself. -#}
+{#- Whether a step that fails leaves nothing behind. dbt 2 runs each call on a new connection, and commits it. -#}
 {% macro _has_transactions() %}{{ return(adapter.dispatch('dq_has_transactions', 'dqrun')()) }}{% endmacro %}
 {% macro default__dq_has_transactions() %}{{ return(dqrun._is_dbt_1()) }}{% endmacro %}
+
+{#- Runs statements so that readers see all of them or none, where the warehouse can. -#}
+{% macro _execute_together(statements) %}
+    {% if dqrun._is_dbt_1() or statements | length < 2 %}
+        {% for statement in statements %}{% do dqrun._execute(statement) %}{% endfor %}
+    {% else %}
+        {% do dqrun._execute((['begin'] + statements + ['commit']) | join('\n;\n')) %}
+    {% endif %}
+{% endmacro %}
+
+{#- The dialects of other warehouses rely on one connection, for their locks and to swap a table. -#}
+{% macro _runs_on_this_dbt() %}{{ return(dqrun._is_dbt_1() or adapter.type() == 'duckdb') }}{% endmacro %}
 
 {#- Keeps what was done so far. The next statement is in a transaction again. -#}
 {% macro _commit() %}{% do adapter.dispatch('dq_commit', 'dqrun')() %}{% endmacro %}
@@ -13,25 +25,40 @@
     {% endif %}
 {% endmacro %}
 
-{#- dbt-postgres leaves BEGIN to its driver, which does not notice a COMMIT sent as SQL. After adapter.commit() every
-    statement would therefore commit by itself, and readers would see a replaced table empty. -#}
-{% macro postgres__dq_commit() %}{% do dqrun._execute('commit; begin') %}{% endmacro %}
-
 {#- As _commit, but first waits for other builds of a table, and keeps them waiting until the next transaction ends. -#}
 {% macro _commit_holding(relation) %}{% do adapter.dispatch('dq_commit_holding', 'dqrun')(relation) %}{% endmacro %}
 {% macro default__dq_commit_holding(relation) %}{% do dqrun._commit() %}{% endmacro %}
-
-{#- The session's lock only bridges the commit. The transaction's then ends with the build, however that ends, and also
-    on a connection that is used again. -#}
-{% macro postgres__dq_commit_holding(relation) %}
-    {% set key = 'hashtextextended(' ~ dqrun.literal('dqrun gate ' ~ relation) ~ ', 0)' %}
-    {% do dqrun._execute('select pg_advisory_lock(' ~ key ~ '); commit; begin; '
-        ~ 'select pg_advisory_xact_lock(' ~ key ~ '); select pg_advisory_unlock(' ~ key ~ ')') %}
-{% endmacro %}
 
 {#- A model's hooks that are marked to run before or after its transaction. -#}
 {% macro _run_outer_hooks(hooks) %}
     {% if dqrun._has_transactions() %}{{ return(run_hooks(hooks, inside_transaction=false)) }}{% endif %}
     {#- dbt would send a COMMIT before them. -#}
-    {% for hook in hooks if not hook['transaction'] %}{% do run_hooks([dict(hook, transaction=true)]) %}{% endfor %}
+    {% for hook in hooks if not hook['transaction'] %}
+        {% do run_hooks([{'sql': hook['sql'], 'transaction': true}]) %}
+    {% endfor %}
 {% endmacro %}
+
+{#- Keeps other processes from changing the ledger's structure until the transaction ends. False if it cannot. -#}
+{% macro _lock_ledger() %}{{ return(adapter.dispatch('dq_lock_ledger', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_lock_ledger() %}{{ return(false) }}{% endmacro %}
+
+{% macro _pause() %}{% do adapter.dispatch('dq_pause', 'dqrun')() %}{% endmacro %}
+{% macro default__dq_pause() %}{% do dqrun._execute('select 1') %}{% endmacro %}
+
+{#- Where _lock_ledger cannot: whether the thread with this `claim` is now the only one that may build the ledger.
+    The threads of dbt 1 share `graph`, and those of dbt 2 only the warehouse. -#}
+{% macro _claim_ledger(claim) %}
+    {{ return(graph.setdefault('dqrun_claim', claim) == claim if dqrun._is_dbt_1()
+        else adapter.dispatch('dq_claim_ledger', 'dqrun')(claim)) }}
+{% endmacro %}
+
+{% macro default__dq_claim_ledger(claim) %}{{ return(true) }}{% endmacro %}
+
+{% macro _release_ledger(claim) %}
+    {% if not dqrun._is_dbt_1() %}
+        {% do adapter.dispatch('dq_release_ledger', 'dqrun')(claim) %}
+    {% elif graph.get('dqrun_claim') == claim %}
+        {% do graph.pop('dqrun_claim') %}
+    {% endif %}
+{% endmacro %}
+{% macro default__dq_release_ledger(claim) %}{% endmacro %}

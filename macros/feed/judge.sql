@@ -1,6 +1,7 @@
 {#- The PRE_STAGE step. `file` is {content_hash, received, rejected, control, fault}. Returns the batch. -#}
 {% macro _judge_file(claimed, feed, cells, options, file) %}
-    {% set batch = dict(claimed, file_hash=file.content_hash, rows_received=file.received, rows_rejected=file.rejected) %}
+    {% set batch = dict(claimed, file_hash=file.content_hash, rows_received=file.received,
+        rows_rejected=file.rejected) %}
     {% set own = cells | selectattr('rule_process_step_code', 'eq', 'PRE_STAGE') | list %}
     {#- Rejected records must hold the batch, and a steward needs a rule to override. -#}
     {% set built_in = [{

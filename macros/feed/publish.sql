@@ -28,8 +28,11 @@
     {% do dqrun._require_all_rows(batch, published + dropped) %}
 
     {% set names = columns | map(attribute='sql') | list %}
-    {% do dqrun._write_batch_rows(relation, batch, dict(zip(names, names)), accepted, feed.mode, key | map(attribute='sql') | list) %}
-    {% if is_flagged %}{% do dqrun._quarantine(batch, dqrun._columns_of(dqrun._work_table(batch, 'stage'))) %}{% endif %}
+    {% do dqrun._write_batch_rows(relation, batch, dict(zip(names, names)), accepted, feed.mode,
+        key | map(attribute='sql') | list) %}
+    {% if is_flagged %}
+        {% do dqrun._quarantine(batch, dqrun._columns_of(dqrun._work_table(batch, 'stage'))) %}
+    {% endif %}
     {% set reason = dqrun._word_side_effects(outdated, dqrun._supersede_files(placed)) %}
     {{ return(dqrun._advance(batch, {
         'state': 'PUBLISHED', 'progress': 'PUBLISHED', 'reason': reason,
@@ -47,7 +50,9 @@
     {{ return(sentences | join(' ') or none) }}
 {% endmacro %}
 
-{% macro _has_drop_rules(cells) %}{{ return('DROP' in cells | map(attribute='rule_type_code') | map('upper')) }}{% endmacro %}
+{% macro _has_drop_rules(cells) %}
+    {{ return('DROP' in cells | map(attribute='rule_type_code') | map('upper')) }}
+{% endmacro %}
 
 {#- The same file may have been published while this batch was held. -#}
 {% macro _judge_new_file_again(batch, feed, cells, options) %}

@@ -3,7 +3,9 @@
 {% macro _feed_columns(feed) %}
     {% set types = dqrun._types() %}
     {% set described = [] %}
-    {% for name, type in dict(feed.columns, _dq_line='integer').items() %}{% do described.append({'name': name, 'type': types.get(type, type)}) %}{% endfor %}
+    {% for name, type in dict(feed.columns, _dq_line='integer').items() %}
+        {% do described.append({'name': name, 'type': types.get(type, type)}) %}
+    {% endfor %}
     {{ return(dqrun._columns(described)) }}
 {% endmacro %}
 
@@ -11,7 +13,8 @@
 {% macro _feed_scope(batch, feed, options, staged=false) %}
     {% set rows = dqrun._work_table(batch, 'stage') | string if staged
         else '(' ~ dqrun._select_values(dict(feed.columns, _dq_line='integer'), []) ~ ')' %}
-    {{ return(dqrun._scope(batch, rows, dqrun._feed_columns(feed), dict(options, key=feed.key, statistics=feed.statistics))) }}
+    {{ return(dqrun._scope(batch, rows, dqrun._feed_columns(feed),
+        dict(options, key=feed.key, statistics=feed.statistics))) }}
 {% endmacro %}
 
 {% macro _new_feed_batch(feed, fields={}) %}
@@ -21,7 +24,8 @@
 
 {% macro _require_all_rows(batch, staged) %}
     {% if staged != batch.rows_received - batch.rows_rejected %}
-        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' has ' ~ staged ~ ' staged rows, but ' ~ (batch.rows_received - batch.rows_rejected)
+        {% do dqrun._fail('Batch ' ~ batch.batch_id ~ ' has ' ~ staged ~ ' staged rows, but '
+            ~ (batch.rows_received - batch.rows_rejected)
             ~ ' were read. Something changed its stage table, so it is not published. Run the file again.') %}
     {% endif %}
 {% endmacro %}

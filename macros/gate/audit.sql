@@ -1,15 +1,18 @@
 {#- Judges the staged rows and commits the results. Raises when the gate is closed; else returns
     {batch, has_drop_rules, dropped}. -#}
-{% macro _audit_gate(batch, cells, columns, settings, ancestors) %}
+{% macro _audit_gate(gate, batch, columns) %}
     {#- The scan adds columns of its own, and one of the model's could be taken for a verdict. -#}
-    {% for name in columns | map(attribute='name') | map('lower') if name.startswith('_dq_') and name not in ('_dq_batch_id', '_dq_line') %}
-        {% do dqrun._stop(model.name ~ ' selects the column ' ~ name ~ ', and names that start with _dq_ are reserved. Rename it or leave it out.') %}
+    {% for name in columns | map(attribute='name') | map('lower')
+        if name.startswith('_dq_') and name not in ('_dq_batch_id', '_dq_line') %}
+        {% do dqrun._stop(model.name ~ ' selects the column ' ~ name
+            ~ ', and names that start with _dq_ are reserved. Rename it or leave it out.') %}
     {% endfor %}
     {% set stage = dqrun._work_table(batch, 'stage') %}
     {% set scope = dqrun._scope(batch, stage, columns, {
-        'key': settings.key, 'control': dqrun._gate_control(settings, ancestors), 'statistics': settings.statistics, 'ancestors': ancestors,
+        'key': gate.key, 'control': dqrun._gate_control(gate), 'statistics': gate.statistics,
+        'ancestors': gate.ancestors,
     }) %}
-    {% set rules = dqrun._prepare_rules(cells, scope) %}
+    {% set rules = dqrun._prepare_rules(gate.cells, scope) %}
     {% set faults = dqrun._faults_of(rules) %}
     {% if faults %}{% do dqrun._refuse(batch, dqrun._word_faults(faults)) %}{% endif %}
     {% if rules | selectattr('joins') | list %}{% do dqrun._analyze(stage) %}{% endif %}
@@ -17,12 +20,11 @@
     {% set judged = dqrun._evaluate_table(rules, scope) %}
     {% set batch = dict(batch, rows_received=judged.row_count) %}
     {% do dqrun._record_control(batch, scope.control) %}
-    {% do dqrun._record_plan(batch, {'cells': cells, 'key': settings.key}) %}
+    {% do dqrun._record_plan(batch, {'cells': gate.cells, 'key': gate.key}) %}
     {% do dqrun._tidy_earlier_builds(batch) %}
 
     {% set hold = dqrun._hold(batch, 'POST_STAGE', judged.dropped) %}
-    {% set fault = none if hold else dqrun._publishing_fault(scope, settings, judged) %}
-    {% do dqrun._refuse(batch, fault) %}
+    {% if not hold %}{% do dqrun._refuse(batch, dqrun._publishing_fault(scope, gate.publish, judged)) %}{% endif %}
     {% set batch = dqrun._record_batch(batch, dict(hold or {}, progress='CHECKED')) %}
     {% set report = dqrun._report(batch) %}
     {% do dqrun._commit_holding(this) %}
@@ -32,20 +34,23 @@
     {#- Under --warn-error these raise, so they come before anything is published. -#}
     {% for summary in report.summaries if summary.current_verdict != 'P' %}
         {% set wording = model.name ~ ', batch ' ~ batch.batch_id ~ ':\n' ~ dqrun._word_rule(summary, report) %}
-        {% do exceptions.warn('Warning in the gate of ' ~ wording) if summary.current_verdict == 'F' else log('The gate of ' ~ wording, info=true) %}
+        {% do dqrun._warn('Warning in the gate of ' ~ wording) if summary.current_verdict == 'F'
+            else log('The gate of ' ~ wording, info=true) %}
     {% endfor %}
     {{ return(dict(judged, batch=batch)) }}
 {% endmacro %}
 
 {#- Why the rows that passed would not reach readers as they were checked, or none. -#}
-{% macro _publishing_fault(scope, settings, judged) %}
+{% macro _publishing_fault(scope, publish, judged) %}
     {% set accepted = dqrun._accepted_rows(scope.batch, judged.has_drop_rules) %}
     {% set scanned = dqrun._count(accepted) + judged.dropped if judged.has_drop_rules else judged.row_count %}
     {% if scanned != judged.row_count %}
-        {{ return('The rules gave ' ~ scanned ~ ' rows for the ' ~ judged.row_count ~ ' received, so nothing was published. '
+        {{ return('The rules gave ' ~ scanned ~ ' rows for the ' ~ judged.row_count
+            ~ ' received, so nothing was published. '
             ~ 'Give the columns of each `references` rule the same type on both sides.') }}
     {% endif %}
-    {{ return((dqrun._merge_key_fault(accepted, scope.key) if settings.publish == 'merge' else none) or dqrun._storage_fault(accepted, scope.stored_columns)) }}
+    {{ return((dqrun._merge_key_fault(accepted, scope.key) if publish == 'merge' else none)
+        or dqrun._storage_fault(accepted, scope.stored_columns)) }}
 {% endmacro %}
 
 {#- Given a fault, ends the batch as ERROR and raises. The runner records a feed's, and --empty records nothing. -#}
@@ -60,9 +65,11 @@
 
 {#- Only the latest build's rows are kept: a gate that stays closed would otherwise store a copy each hour. -#}
 {% macro _tidy_earlier_builds(batch) %}
-    {% set earlier = dqrun._batches("kind = 'GATE' and progress <> 'DONE' and relation_name = " ~ dqrun.literal(batch.relation_name)) %}
+    {% set earlier = dqrun._batches("kind = 'GATE' and progress <> 'DONE' and relation_name = "
+        ~ dqrun.literal(batch.relation_name)) %}
     {% for unfinished in earlier if unfinished.state == 'RUNNING' %}
-        {% do dqrun._close_batch(unfinished, 'ERROR', 'Its rules let it through, but publishing did not finish. dbt reported why.') %}
+        {% do dqrun._close_batch(unfinished, 'ERROR',
+            'Its rules let it through, but publishing did not finish. dbt reported why.') %}
     {% endfor %}
     {% if earlier %}{% do dqrun._drop_work_tables(earlier[-1], ['stage', 'flagged']) %}{% endif %}
 {% endmacro %}

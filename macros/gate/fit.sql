@@ -2,13 +2,24 @@
     types before the rules see them, and a table's column changes its type only if that changes no value. -#}
 
 {% macro _stage_model(stage, select) %}
-    {% if not config.get('contract').enforced %}{{ return(dqrun._create_table_as(stage, select)) }}{% endif %}
-    {% do get_assert_columns_equivalent(select) %}
-    {#- Inserted rather than cast, as a cast would cut text that is too long where dbt's own table refuses it. -#}
-    {% set no_rows = 'select * from (' ~ get_empty_schema_sql(model['columns']) ~ ') as contract limit 0' %}
-    {% do dqrun._create_table_as(stage, no_rows) %}
-    {% do dqrun._execute('insert into ' ~ stage ~ '\n' ~ get_select_subquery(select)) %}
+    {% set header = config.get('sql_header') %}
+    {% if header and dqrun._is_dbt_1() %}{% do dqrun._execute(header) %}{% endif %}
+    {#- On dbt 2, what a header sets lasts for one call. -#}
+    {% set start = header ~ '\n;\n' if header and not dqrun._is_dbt_1() else '' %}
+    {% if dqrun._has_contract() %}
+        {% do get_assert_columns_equivalent(select) %}
+        {#- Inserted rather than cast, as a cast would cut text that is too long where dbt's own table refuses it. -#}
+        {% set no_rows = 'select * from (' ~ get_empty_schema_sql(model['columns']) ~ ') as contract limit 0' %}
+        {% do dqrun._create_table_as(stage, no_rows) %}
+        {% do dqrun._execute(start ~ 'insert into ' ~ stage ~ '\n' ~ get_select_subquery(select)) %}
+    {% elif start %}
+        {% do dqrun._execute(start ~ 'create table ' ~ stage ~ ' as\n' ~ select) %}
+    {% else %}
+        {% do dqrun._create_table_as(stage, select) %}
+    {% endif %}
 {% endmacro %}
+
+{% macro _has_contract() %}{{ return(config.get('contract') and config.get('contract').enforced) }}{% endmacro %}
 
 {#- For append or merge. A column with a value that does not fit is left alone: a DROP rule may yet take that row. -#}
 {% macro _cast_stage_to_table(stage, relation) %}
@@ -25,9 +36,9 @@
 
 {#- How the accepted rows go into the table under on_schema_change: {fault}, or the changes for _change_columns
     together with the `names` to write and what is `selected` for each. -#}
-{% macro _fit_to_table(relation, stage, accepted) %}
+{% macro _fit_to_table(relation, columns, accepted) %}
     {% set policy = config.get('on_schema_change') or 'ignore' %}
-    {% set columns, existing = dqrun._typed_columns_of(stage), dqrun._typed_columns_of(relation) %}
+    {% set existing = dqrun._columns_of(relation) %}
     {% set added, dropped, retyped, names, selected = [], [], [], [], [] %}
 
     {% for stored in existing if not dqrun._find_column(columns, stored.name) %}
@@ -64,9 +75,7 @@
         {% do selected.append(dqrun._cast_to(column, stored).value ~ ' as ' ~ name
             if is_other_type and not retypes else column.sql) %}
     {% endfor %}
-    {{ return({
-        'fault': none, 'added': added, 'dropped': dropped, 'retyped': retyped, 'names': names, 'selected': selected,
-    }) }}
+    {{ return({'added': added, 'dropped': dropped, 'retyped': retyped, 'names': names, 'selected': selected}) }}
 {% endmacro %}
 
 {% macro _misfit(what, remedy='Set on_schema_change to follow the model') %}

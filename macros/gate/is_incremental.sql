@@ -2,7 +2,8 @@
     {% if not execute %}{{ return(false) }}{% endif %}
     {#- Also right in an incremental model, so that taking a gate off does not load every row again. -#}
     {% set materialized = model.config.get('materialized') %}
-    {% if materialized != 'incremental' and (materialized != 'dq_gate' or model.config.meta.dqrun.publish == 'replace') %}
+    {% if materialized != 'incremental'
+        and (materialized != 'dq_gate' or model.config.meta.dqrun.publish == 'replace') %}
         {{ return(false) }}
     {% endif %}
     {% set existing = adapter.get_relation(this.database, this.schema, this.identifier) %}

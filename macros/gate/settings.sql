@@ -1,26 +1,44 @@
 {#- What gate() declared. A config that a gate cannot honour is an error rather than ignored. -#}
 {% macro _gate_settings() %}
     {% set settings = (model.config.meta or {}).get('dqrun') %}
-    {% if not settings %}{% do dqrun._stop(model.name ~ " is materialized as dq_gate without calling dqrun.gate(). Call that instead.") %}{% endif %}
+    {% if not settings %}
+        {% do dqrun._stop(model.name
+            ~ " is materialized as dq_gate without calling dqrun.gate(). Call that instead.") %}
+    {% endif %}
+    {% if not dqrun._runs_on_this_dbt() %}
+        {% do dqrun._stop('On dbt 2, gates run only on DuckDB. Build ' ~ model.name ~ ' with dbt 1.') %}
+    {% endif %}
     {% if 'macro.dbt.is_incremental' in model.depends_on.macros %}{% do dqrun._refuse_dbt_is_incremental() %}{% endif %}
-    {#- gate() has overwritten an earlier config(), and an incremental model that became a replace would lose its rows. -#}
-    {% set earlier = modules.re.search('\\bmaterialized["\']?\\s*[=:]\\s*["\'](?!table|dq_gate)(\\w+)', modules.re.sub('(?s)[{]#.*?#[}]', '', model.raw_code)) %}
+    {#- gate() has overwritten an earlier config(), and an incremental model that became a replace would lose its
+        rows. -#}
+    {% set earlier = modules.re.search('\\bmaterialized["\']?\\s*[=:]\\s*["\'](?!table|dq_gate)(\\w+)',
+        modules.re.sub('(?s)[{]#.*?#[}]', '', model.raw_code)) %}
     {% if earlier %}
-        {% do dqrun._stop(model.name ~ " sets materialized='" ~ earlier.group(1) ~ "', but a gate always builds a table. Remove that, "
+        {% do dqrun._stop(model.name ~ " sets materialized='" ~ earlier.group(1)
+            ~ "', but a gate always builds a table. Remove that, "
             ~ "and choose with dqrun.gate(publish=...): 'replace', 'append' or 'merge'.") %}
     {% endif %}
-    {% for name in ('unique_key', 'incremental_strategy', 'incremental_predicates', 'predicates', 'merge_update_columns', 'merge_exclude_columns', 'batch_size')
+    {% for name in ('unique_key', 'incremental_strategy', 'incremental_predicates', 'predicates',
+        'merge_update_columns', 'merge_exclude_columns', 'batch_size')
         if model.config.get(name) %}
         {% do dqrun._stop(model.name ~ ' sets ' ~ name ~ ', which a gate cannot honour. Remove it, and use '
             ~ "dqrun.gate(publish='append') or dqrun.gate(publish='merge', key=...).") %}
     {% endfor %}
-    {% if model.config.get('on_schema_change') not in (none, 'ignore', 'fail', 'append_new_columns', 'sync_all_columns') %}
-        {% do dqrun._stop(model.name ~ ' sets on_schema_change to "' ~ model.config.on_schema_change ~ '". Use ignore, fail, append_new_columns or sync_all_columns.') %}
-    {% elif settings.publish != 'replace' and config.get('contract').enforced and model.config.get('on_schema_change') not in ('fail', 'append_new_columns') %}
-        {% do dqrun._stop(model.name ~ " adds to a table under a contract. As for an incremental model, set on_schema_change to 'append_new_columns' or 'fail'.") %}
+    {% if model.config.get('on_schema_change') not in (none, 'ignore', 'fail', 'append_new_columns',
+        'sync_all_columns') %}
+        {% do dqrun._stop(model.name ~ ' sets on_schema_change to "' ~ model.config.on_schema_change
+            ~ '". Use ignore, fail, append_new_columns or sync_all_columns.') %}
+    {% elif settings.publish != 'replace' and dqrun._has_contract()
+        and model.config.get('on_schema_change') not in ('fail', 'append_new_columns') %}
+        {% do dqrun._stop(model.name
+            ~ " adds to a table under a contract. As for an incremental model, "
+            ~ "set on_schema_change to 'append_new_columns' or 'fail'.") %}
     {% endif %}
-    {% for hook in pre_hooks if modules.re.search('(?i)(delete\\s+from|truncate|update|insert\\s+into|drop)(\\s+table)?(\\s+if\\s+exists)?\\s+[{]{2}\\s*this\\s*[}]{2}', hook.sql) %}
-        {% do dqrun._stop(model.name ~ ' has a pre-hook that changes its own rows. Pre-hooks run before the rules, so a closed '
+    {% for hook in pre_hooks
+        if modules.re.search('(?i)(delete\\s+from|truncate|update|insert\\s+into|drop)(\\s+table)?(\\s+if\\s+exists)?'
+            ~ '\\s+[{]{2}\\s*this\\s*[}]{2}', hook.sql) %}
+        {% do dqrun._stop(model.name
+            ~ ' has a pre-hook that changes its own rows. Pre-hooks run before the rules, so a closed '
             ~ "gate could not keep the last good table. Use a post-hook, or publish='merge'.") %}
     {% endfor %}
     {{ return(settings) }}

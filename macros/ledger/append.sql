@@ -1,14 +1,18 @@
 {#- The only writers of the ledger, besides pruning. -#}
 
 {% macro _append(table, rows) %}
-    {% if rows %}{% do dqrun._append_select(table, dqrun._select_values(dqrun._ledger_tables()[table].columns, rows)) %}{% endif %}
+    {% if rows %}
+        {% do dqrun._append_select(table, dqrun._select_values(dqrun._ledger_tables()[table].columns, rows)) %}
+    {% endif %}
 {% endmacro %}
 
 {#- `select` has the table's columns in order. Without transactions a step that died may have left its rows, so
     `unless` is a condition that finds them. -#}
 {% macro _append_select(table, select, unless=none) %}
     {% set relation = dqrun._ledger(table) %}
-    {% if unless and not dqrun._has_transactions() and dqrun._count(relation ~ ' where ' ~ unless) %}{{ return(none) }}{% endif %}
+    {% if unless and not dqrun._has_transactions() and dqrun._count(relation ~ ' where ' ~ unless) %}
+        {{ return(none) }}
+    {% endif %}
     {% do dqrun._write_rows(relation, dqrun._ledger_tables()[table].columns | list, select) %}
 {% endmacro %}
 
@@ -24,7 +28,8 @@
 {% endmacro %}
 
 {% macro _new_id(salt='') %}
-    {#- Ten letters and digits that are hard to confuse. The first is a letter, so YAML never reads an id as a number. -#}
+    {#- Ten letters and digits that are hard to confuse. The first is a letter, so YAML never reads an id as a
+        number. -#}
     {% set symbols = 'abcdefghjkmnpqrstuvwxyz23456789' %}
     {% set node = model.unique_id if model is defined else none %}
     {% set digest = local_md5([invocation_id, dqrun._process().process_id, node, dqrun._now(), salt] | join) %}
@@ -44,7 +49,9 @@
     {{ return(moment.at.date()) }}
 {% endmacro %}
 
-{% macro _partition_of(batch) %}{{ return(batch.data_source ~ '_' ~ batch.processing_date.strftime('%Y%m')) }}{% endmacro %}
+{% macro _partition_of(batch) %}
+    {{ return(batch.data_source ~ '_' ~ batch.processing_date.strftime('%Y%m')) }}
+{% endmacro %}
 
 {#- What a batch started with, as JSON: its rules' cells, and whatever else is needed to judge it again. -#}
 {% macro _record_plan(batch, plan) %}

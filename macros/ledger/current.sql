@@ -12,7 +12,8 @@
 
 {#- A rule has a later revision when it was judged again at the moment of publishing. -#}
 {% macro _current_summaries() -%}
-{% set override_id = 'coalesce(accepted.override_id, case when lapsed.batch_id is null then carried_override_id end)' -%}
+{% set override_id = 'coalesce(accepted.override_id, '
+    ~ 'case when lapsed.batch_id is null then carried_override_id end)' -%}
 (
     select
         summary.*,
@@ -77,7 +78,8 @@
         ~ " where outcome = 'F' and result_number > 0 and rule_id = " ~ override.rule_id ~ ' and ' %}
     {% set sql %}
         select row_identifier, data_value, count(*) over () as total
-        from ({{ stored }} {{ dqrun._of_batch(batch) }} except all {{ stored }} {{ dqrun._of_batch(override) }}) as beyond
+        from ({{ stored }} {{ dqrun._of_batch(batch) }}
+            except all {{ stored }} {{ dqrun._of_batch(override) }}) as beyond
         order by {{ dqrun._natural_order() }}
         limit {{ limit }}
     {% endset %}
@@ -86,13 +88,16 @@
 {% endmacro %}
 
 {% macro _batches(condition) %}
-    {{ return(dqrun._query('select * from ' ~ dqrun._current_batches() ~ ' as batches where ' ~ condition ~ ' order by started_at')) }}
+    {{ return(dqrun._query('select * from ' ~ dqrun._current_batches() ~ ' as batches where ' ~ condition
+        ~ ' order by started_at')) }}
 {% endmacro %}
 
 {% macro _batch(batch_id) %}
-    {% set found = dqrun._batches('batch_id = ' ~ dqrun.literal(batch_id | trim | lower)) if dqrun._stored_format() is not none else [] %}
+    {% set found = dqrun._batches('batch_id = ' ~ dqrun.literal(batch_id | trim | lower))
+        if dqrun._stored_format() is not none else [] %}
     {% if not found %}
-        {% do dqrun._fail('There is no batch "' ~ batch_id ~ '" in target ' ~ target.name ~ '. `dqrun status` lists the batches.') %}
+        {% do dqrun._fail('There is no batch "' ~ batch_id ~ '" in target ' ~ target.name
+            ~ '. `dqrun status` lists the batches.') %}
     {% endif %}
     {{ return(found[0]) }}
 {% endmacro %}
@@ -121,7 +126,8 @@
     {% set sql %}
         select batch_id, rule_id, step, row_identifier, data_value
         from {{ dqrun._ledger('result') }}
-        where {{ dqrun._in_list('batch_id', batch_ids) }} and outcome = 'F' and result_number between 1 and {{ limit | int }}
+        where {{ dqrun._in_list('batch_id', batch_ids) }} and outcome = 'F'
+            and result_number between 1 and {{ limit | int }}
         order by rule_id, result_number
     {% endset %}
     {{ return(dqrun._query(sql)) }}
@@ -139,5 +145,6 @@
 {% endmacro %}
 
 {% macro _plan_of(batch) %}
-    {{ return(fromjson(dqrun._query('select plan from ' ~ dqrun._ledger('plan') ~ ' where ' ~ dqrun._of_batch(batch))[0].plan)) }}
+    {{ return(fromjson(dqrun._query('select plan from ' ~ dqrun._ledger('plan') ~ ' where '
+        ~ dqrun._of_batch(batch))[0].plan)) }}
 {% endmacro %}

@@ -3,7 +3,9 @@
 {% macro _override(batch, rule_ids, reason, by, days) %}
     {% do dqrun._require_reason(reason, by) %}
     {% if not batch.state.startswith('HELD') %}
-        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', not held, so there is nothing to override. `dqrun status` and the operation dqrun.status list the held ones.') %}
+        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state
+            ~ ', not held, so there is nothing to override. '
+            ~ '`dqrun status` and the operation dqrun.status list the held ones.') %}
     {% elif batch.abandon_only %}
         {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' cannot be overridden, only abandoned. ' ~ batch.reason) %}
     {% elif not dqrun._fullmatch('[0-9]{1,4}([.][0-9]+)?(e-[0-9]+)?', days | string) or days | float == 0 %}
@@ -12,24 +14,29 @@
 
     {% set failed = dqrun._summaries([batch.batch_id]) | selectattr('verdict', 'eq', 'F') | list %}
     {% set failed_ids = failed | map(attribute='rule_id') | map('string') | unique | list %}
-    {% set ids = rule_ids | map('string') | list if rule_ids | is_list else modules.re.findall('[^ ,|]+', rule_ids | string) %}
+    {% set ids = rule_ids | map('string') | list if rule_ids | is_list
+        else modules.re.findall('[^ ,|]+', rule_ids | string) %}
     {% for id in ids or ['(none given)'] if id not in failed_ids %}
-        {% do dqrun._stop('Rule ' ~ id ~ ' did not fail in batch ' ~ batch.batch_id ~ ', so it cannot be overridden. The rules that failed: ' ~ failed_ids | join(', ') ~ '.') %}
+        {% do dqrun._stop('Rule ' ~ id ~ ' did not fail in batch ' ~ batch.batch_id
+            ~ ', so it cannot be overridden. The rules that failed: ' ~ failed_ids | join(', ') ~ '.') %}
     {% endfor %}
 
     {% set now = dqrun._now() %}
-    {% set term = modules.datetime.timedelta(days=days | float) %}
+    {% set term = modules.datetime.timedelta(microseconds=(days | float * 86400000000) | round | int) %}
     {#- Repeating a command records nothing more, unless it asks for longer. -#}
     {% set standing = [] %}
     {% for earlier in dqrun._overrides([batch.batch_id])
-        if earlier.expires_at is none or (earlier.expires_at > now and earlier.expires_at - earlier.overridden_at >= term) %}
+        if earlier.expires_at is none or (earlier.expires_at > now and earlier.expires_at >= earlier.overridden_at
+        + term) %}
         {% do standing.append(earlier.fingerprint) %}
     {% endfor %}
     {% set rows = [] %}
-    {% for summary in failed if summary.rule_id | string in ids and (summary.is_blocking or summary.fingerprint not in standing) %}
+    {% for summary in failed if summary.rule_id | string in ids
+        and (summary.is_blocking or summary.fingerprint not in standing) %}
         {#- Only a gating rule's failing rows are hashed, so another rule's override must not reach a later build. -#}
         {% do rows.append(dict(summary,
-            override_id=dqrun._new_id(summary.fingerprint), reason=reason, overridden_by=by or dqrun._process().user_name, overridden_at=now,
+            override_id=dqrun._new_id(summary.fingerprint), reason=reason, overridden_by=by
+            or dqrun._process().user_name, overridden_at=now,
             expires_at=none if batch.kind != 'GATE' else now + term if summary.is_gating else now
         )) %}
     {% endfor %}
@@ -43,7 +50,8 @@
     {% set withdraws = batch.kind == 'GATE' and batch.state == 'SUPERSEDED'
         and dqrun._overrides([batch.batch_id]) | selectattr('batch_id', 'eq', batch.batch_id) | list %}
     {% if (batch.progress == 'DONE' or batch.state == 'PUBLISHED') and not withdraws %}
-        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state ~ ', which is final, so there is nothing to abandon.') %}
+        {% do dqrun._stop('Batch ' ~ batch.batch_id ~ ' is ' ~ batch.state
+            ~ ', which is final, so there is nothing to abandon.') %}
     {% endif %}
     {{ return(dqrun._close_batch(batch, 'ABANDONED', reason, by)) }}
 {% endmacro %}
@@ -64,8 +72,14 @@
 {% endmacro %}
 
 {% macro _require_reason(reason, by) %}
-    {% if not reason or not reason | trim %}{% do dqrun._stop('The reason is blank. Say why: it stays on the record.') %}{% endif %}
+    {% if not reason or not reason | trim %}
+        {% do dqrun._stop('The reason is blank. Say why: it stays on the record.') %}
+    {% endif %}
     {#- The commands that dqrun prints have these where a person's own words go. -#}
-    {% if reason == 'WHY' %}{% do dqrun._stop('Replace WHY with your reason, in quotes: it stays on the record. Nothing was changed.') %}{% endif %}
-    {% if by == 'YOUR NAME' %}{% do dqrun._stop('Replace YOUR NAME with your name: it stays on the record. Nothing was changed.') %}{% endif %}
+    {% if reason == 'WHY' %}
+        {% do dqrun._stop('Replace WHY with your reason, in quotes: it stays on the record. Nothing was changed.') %}
+    {% endif %}
+    {% if by == 'YOUR NAME' %}
+        {% do dqrun._stop('Replace YOUR NAME with your name: it stays on the record. Nothing was changed.') %}
+    {% endif %}
 {% endmacro %}

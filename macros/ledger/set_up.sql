@@ -18,23 +18,25 @@
     {% do dqrun._refuse_newer_ledger(stored) %}
     {% if stored == dqrun._ledger_format() %}{{ return(none) }}{% endif %}
 
-    {% if dqrun._lock_ledger() or not dqrun._is_dbt_1() %}{{ return(dqrun._build_ledger()) }}{% endif %}
-    {#- Gates on other threads may be here too, and there is no lock to wait on. `graph` is shared by the threads
-        of a dbt invocation, so the first to write to it builds the ledger and the others wait for that. -#}
-    {% if graph.setdefault('dqrun_ledger_builder', model.unique_id) == model.unique_id %}
-        {% do dqrun._build_ledger() %}
-        {% do graph.pop('dqrun_ledger_builder') %}
-        {{ return(none) }}
-    {% endif %}
+    {% if dqrun._lock_ledger() %}{{ return(dqrun._build_ledger()) }}{% endif %}
+    {#- Gates on other threads may be here too, and there is no lock to wait on. -#}
+    {% set claim = 'dqrun_claim_' ~ dqrun._new_id() %}
     {% for attempt in range(600) %}
-        {% do dqrun._pause() %}
-        {% do dqrun._commit() %}
-        {% if dqrun._stored_format() == dqrun._ledger_format() %}{{ return(none) }}{% endif %}
+        {% set is_builder = dqrun._claim_ledger(claim) %}
+        {% if is_builder %}
+            {% do dqrun._build_ledger() %}
+        {% else %}
+            {% do dqrun._pause() %}
+            {% do dqrun._commit() %}
+        {% endif %}
+        {% if is_builder or dqrun._stored_format() == dqrun._ledger_format() %}
+            {{ return(dqrun._release_ledger(claim)) }}
+        {% endif %}
     {% endfor %}
     {% do dqrun._fail('The ledger could not be created. Run `dbt build --select package:dqrun` to see why.') %}
 {% endmacro %}
 
-{#- Reading creates no ledger, and a newer one has every column that this version knows. Returns whether there is one. -#}
+{#- Whether there is a ledger. Reading creates none, and a newer one has every column that this version knows. -#}
 {% macro _upgrade_to_read() %}
     {% set stored = dqrun._stored_format() %}
     {% if stored is not none and stored < dqrun._ledger_format() and dqrun._may_alter(dqrun._ledger('batch')) %}
@@ -60,8 +62,8 @@
         {% do dqrun._create_mart_views() %}
         {% set columns = {'format_version': 'integer', 'recorded_at': 'timestamp'} %}
         {% do dqrun._ensure_table(dqrun._ledger(), {'columns': columns}) %}
-        {% do dqrun._execute('insert into ' ~ dqrun._ledger() ~ ' '
-            ~ dqrun._select_values(columns, [{'format_version': dqrun._ledger_format(), 'recorded_at': dqrun._now()}])) %}
+        {% set row = {'format_version': dqrun._ledger_format(), 'recorded_at': dqrun._now()} %}
+        {% do dqrun._execute('insert into ' ~ dqrun._ledger() ~ ' ' ~ dqrun._select_values(columns, [row])) %}
     {% endif %}
     {% do dqrun._ensure_partition(dqrun._ledger('result'), none) %}
     {% do dqrun._commit() %}
@@ -73,7 +75,7 @@
         {% do dqrun._create_table(relation, table) %}
     {% endif %}
     {% for name, type in table.columns.items() if existing and name not in existing %}
-        {% do dqrun._add_column(relation, name, type) %}
+        {% do dqrun._execute('alter table ' ~ relation ~ ' add column ' ~ dqrun._column_definitions({name: type})) %}
     {% endfor %}
 {% endmacro %}
 
@@ -81,8 +83,8 @@
 {% macro _create_mart_views() %}
     {% for node in graph.nodes.values() if node['package_name'] == 'dqrun' and node['fqn'][1] == 'mart'
         and node['resource_type'] == 'model' and node['config']['materialized'] == 'view'
-        and dqrun._may_alter(dqrun._own_relation(node)) %}
-        {% set view = dqrun._own_relation(node).incorporate(type='view') %}
+        and dqrun._may_alter(dqrun._writable_relation(node, node.alias)) %}
+        {% set view = dqrun._writable_relation(node, node.alias).incorporate(type='view') %}
         {% do dqrun._ensure_schema(view) %}
         {% do dqrun._execute('create or replace view ' ~ view ~ ' as\n' ~ dqrun['_' ~ node.name]()) %}
         {% do adapter.cache_added(view) %}

@@ -97,7 +97,7 @@
 {% macro _ledger(table=none) %}
     {% if not execute %}{{ return('ledger') }}{% endif %}
     {% set node = graph.nodes['model.dqrun.dqrun_ledger'] %}
-    {{ return(api.Relation.create(node.database, node.schema, node.alias ~ ('_' ~ table if table else ''), type='table')) }}
+    {{ return(dqrun._writable_relation(node, node.alias ~ ('_' ~ table if table else ''))) }}
 {% endmacro %}
 
 {% macro _beside_ledger(name) %}{{ return(dqrun._ledger().replace_path(identifier=name)) }}{% endmacro %}
@@ -107,8 +107,10 @@
     {{ return(dqrun._beside_ledger('dqrun_' ~ purpose ~ '_' ~ batch.batch_id)) }}
 {% endmacro %}
 
-{% macro _drop_work_tables(batch, purposes=['stage', 'flagged', 'findings', 'rejects', 'answers', 'statistics', 'lookups']) %}
+{% macro _drop_work_tables(batch, purposes=['stage', 'flagged', 'findings', 'rejects', 'answers', 'statistics',
+    'lookups']) %}
     {% for purpose in purposes %}
-        {% do dqrun._drop_lookups(batch) if purpose == 'lookups' else dqrun._drop_table(dqrun._work_table(batch, purpose)) %}
+        {% do dqrun._drop_lookups(batch) if purpose == 'lookups'
+            else dqrun._drop_table(dqrun._work_table(batch, purpose)) %}
     {% endfor %}
 {% endmacro %}

@@ -7,6 +7,13 @@
         else exceptions.raise_database_error(dqrun._printable_lines(message)) %}
 {% endmacro %}
 
+{#- Where warnings are errors, dbt 2 would go on, and fail the model only after it has published. -#}
+{% macro _warn(message) %}
+    {% set errors = [] if dqrun._is_dbt_1() else invocation_args_dict.warn_error_options.error %}
+    {% do dqrun._stop(message) if errors | select('in', ['all', '*', 'JinjaLogWarning']) | list
+        else exceptions.warn(message) %}
+{% endmacro %}
+
 {% macro _report(batch) %}
     {% set summaries = dqrun._summaries([batch.batch_id]) %}
     {% set any_failure = summaries | selectattr('fail_count') | list %}
@@ -42,13 +49,15 @@
 {% endmacro %}
 
 {% macro _word_rule(summary, report) %}
-    {% set records = report.records | selectattr('rule_id', 'eq', summary.rule_id) | selectattr('step', 'eq', summary.step) %}
+    {% set records = report.records | selectattr('rule_id', 'eq', summary.rule_id) | selectattr('step', 'eq',
+        summary.step) %}
     {% set samples, beyond = dqrun._word_samples(records), report.beyond_override.get(summary.rule_id) %}
     {% set lines = [
         'Rule ' ~ summary.rule_id ~ ' (' ~ summary.rule_name ~ ', ' ~ summary.rule_type_code ~ ') '
             ~ {'P': 'passed', 'F': 'failed', 'O': 'is overridden'}[summary.current_verdict]
             ~ ': ' ~ summary.fail_count ~ ' failed, ' ~ summary.pass_count ~ ' passed.',
-        'Expected' ~ (' of ' ~ summary.data_name if summary.data_name else '') ~ ': ' ~ summary.expected_value | truncate(200, true) if summary.expected_value,
+        'Expected' ~ (' of ' ~ summary.data_name if summary.data_name else '') ~ ': '
+            ~ summary.expected_value | truncate(200, true) if summary.expected_value,
         'Actual: ' ~ summary.actual_value | truncate(400, true) if summary.actual_value is not none,
         'For example: ' ~ samples if samples,
         dqrun._word_beyond_override(beyond, summary) if beyond,
@@ -64,13 +73,16 @@
 
 {% macro _word_failed_rules(report) %}
     {% set lines = [] %}
-    {% for summary in report.summaries if summary.current_verdict != 'P' %}{% do lines.append(dqrun._word_rule(summary, report)) %}{% endfor %}
+    {% for summary in report.summaries if summary.current_verdict != 'P' %}
+        {% do lines.append(dqrun._word_rule(summary, report)) %}
+    {% endfor %}
     {{ return(lines) }}
 {% endmacro %}
 
 {% macro _word_closed_gate(batch, report) %}
     {{ return(([
-        'The gate of ' ~ batch.model_name ~ ' is closed, and nothing was published. Batch ' ~ batch.batch_id ~ ' is held. '
+        'The gate of ' ~ batch.model_name ~ ' is closed, and nothing was published. Batch ' ~ batch.batch_id
+            ~ ' is held. '
             ~ dqrun._printable(batch.reason)
     ] + dqrun._word_failed_rules(report) + dqrun._word_next_steps(batch, report)) | join('\n')) }}
 {% endmacro %}
@@ -94,7 +106,8 @@
             go_on,
         ]) }}
     {% endif %}
-    {{ return(['No rule blocks it any more. Next' ~ (' (not `dbt retry`, which would repeat this operation):' if batch.kind == 'GATE' else ':'), go_on]) }}
+    {{ return(['No rule blocks it any more. Next' ~ (' (not `dbt retry`, which would repeat this operation):'
+        if batch.kind == 'GATE' else ':'), go_on]) }}
 {% endmacro %}
 
 {#- Double quotes outside and single ones inside are the one spelling that sh, cmd.exe and PowerShell read alike. -#}

@@ -45,8 +45,8 @@ select
     pass_count,
     fail_count,
     {#- Rounded down, so that a failure is never shown as 100. #}
-    cast(floor(cast(pass_count as decimal(20, 0)) * 1000000 / nullif(pass_count + fail_count, 0)) / 10000.0 as decimal(7, 4))
-        as pass_percent,
+    cast(floor(cast(pass_count as decimal(20, 0)) * 1000000 / nullif(pass_count + fail_count, 0))
+        / 10000.0 as decimal(7, 4)) as pass_percent,
     current_verdict as verdict,
     is_blocking,
     stored_count,

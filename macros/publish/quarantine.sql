@@ -2,20 +2,21 @@
     which holds the old values and the new. So does one whose type it cannot be given. -#}
 {% macro _quarantine(batch, columns) %}
     {% set relation = dqrun._claim_quarantine(batch) %}
-    {% set existing = dqrun._typed_columns_of(relation) %}
+    {% set existing = dqrun._columns_of(relation) %}
     {% set text = dqrun._types().text %}
     {% set definitions, values, added, retyped = {}, {}, [], [] %}
-    {% for column, sql_type in zip(columns, dqrun._sql_types(dqrun._work_table(batch, 'stage'), columns)) %}
+    {% for column in columns %}
         {#- A gate may select a feed's table, whose rows have a batch already. -#}
         {% set name = '_dq_source_batch_id' if column.name | lower == '_dq_batch_id' else column.name %}
         {% set stored = dqrun._find_column(existing, name) %}
-        {% set is_text = stored.sql_type != sql_type if stored
+        {% set is_text = stored.sql_type != column.sql_type if stored
             else dqrun._why_not_added(column.type, relation, existing) is not none %}
         {% set sql = stored.sql if stored else dqrun._identifier(name) %}
         {% if not stored %}
-            {% do added.append({'name': name, 'sql': sql, 'sql_type': text if is_text else sql_type}) %}
+            {% set sql_type = text if is_text else column.sql_type %}
+            {% do added.append({'name': name, 'sql': sql, 'sql_type': sql_type}) %}
             {#- In a definition, integer is dqrun's own type of that name, which is wider. -#}
-            {% do definitions.update({name: text if is_text else 'int' if sql_type == 'integer' else sql_type}) %}
+            {% do definitions.update({name: 'int' if sql_type == 'integer' else sql_type}) %}
         {% elif is_text and stored.sql_type | lower not in ('text', 'varchar', 'string') %}
             {% do retyped.append(dict(stored, sql_type=text, value=stored.text)) %}
         {% endif %}
@@ -37,9 +38,9 @@
     {% set own = dqrun._recorded_quarantine(batch) %}
     {#- Version 0.1.0 always used the plain name. -#}
     {% set relation = own if own and dqrun._count(own ~ of_batch) else dqrun._plain_quarantine(batch) %}
-    {% set existing = dqrun._typed_columns_of(relation) %}
+    {% set existing = dqrun._columns_of(relation) %}
     {% set values = [] %}
-    {% for column in dqrun._typed_columns_of(table) %}
+    {% for column in dqrun._columns_of(table) %}
         {% set name = '_dq_source_batch_id' if column.name | lower == '_dq_batch_id' else column.name %}
         {% set stored = dqrun._find_column(existing, name) %}
         {% do values.append('null' if not stored else stored.sql if stored.sql_type == column.sql_type

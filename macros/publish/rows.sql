@@ -1,19 +1,25 @@
 {#- What a judged batch publishes and what it quarantines, as from clauses. -#}
 
 {% macro _accepted_rows(batch, has_drop_rules) %}
-    {{ return(dqrun._work_table(batch, 'flagged') ~ ' where _dq_failed_rules is null' if has_drop_rules else dqrun._work_table(batch, 'stage') | string) }}
+    {{ return(dqrun._work_table(batch, 'flagged') ~ ' where _dq_failed_rules is null' if has_drop_rules
+        else dqrun._work_table(batch, 'stage') | string) }}
 {% endmacro %}
 
-{% macro _dropped_rows(batch) %}{{ return(dqrun._work_table(batch, 'flagged') ~ ' where _dq_failed_rules is not null') }}{% endmacro %}
+{% macro _dropped_rows(batch) %}
+    {{ return(dqrun._work_table(batch, 'flagged') ~ ' where _dq_failed_rules is not null') }}
+{% endmacro %}
 
 {#- Why the rows cannot be merged on `key` (columns), or none. -#}
 {% macro _merge_key_fault(rows, key) %}
     {% set names = key | map(attribute='sql') | list %}
-    {% set bad = dqrun._query('select ' ~ dqrun._label_of(key) ~ ' as label, count(*) as copies, (' ~ names | join(' is null or ')
-        ~ ' is null) as has_null from ' ~ rows ~ ' group by ' ~ names | join(', ') ~ ' having count(*) > 1 or ' ~ names | join(' is null or ') ~ ' is null limit 1') %}
+    {% set bad = dqrun._query('select ' ~ dqrun._label_of(key) ~ ' as label, count(*) as copies, ('
+        ~ names | join(' is null or ')
+        ~ ' is null) as has_null from ' ~ rows ~ ' group by ' ~ names | join(', ') ~ ' having count(*) > 1 or '
+        ~ names | join(' is null or ') ~ ' is null limit 1') %}
     {% if not bad %}{{ return(none) }}{% endif %}
     {{ return('Cannot merge on ' ~ key | map(attribute='name') | join(', ') ~ ': the key '
-        ~ ('is NULL in ' if bad[0].has_null else '"' ~ bad[0].label ~ '" is repeated in ') ~ bad[0].copies ~ ' of the rows. Nothing was published. '
+        ~ ('is NULL in ' if bad[0].has_null else '"' ~ bad[0].label ~ '" is repeated in ') ~ bad[0].copies
+        ~ ' of the rows. Nothing was published. '
         ~ 'Correct the data, or quarantine such rows with DROP rules (not_null, unique).') }}
 {% endmacro %}
 
@@ -23,7 +29,9 @@
     {% do dqrun._require_same_values(relation, batch, columns, rows) %}
     {% if mode == 'append' %}{% do dqrun._discard_batch_rows(relation, batch.batch_id) %}{% endif %}
     {% set selected = [] %}
-    {% for name, sql in columns.items() %}{% do selected.append(sql if sql == name else sql ~ ' as ' ~ name) %}{% endfor %}
+    {% for name, sql in columns.items() %}
+        {% do selected.append(sql if sql == name else sql ~ ' as ' ~ name) %}
+    {% endfor %}
     {% do dqrun._write_rows(relation, columns | list + [dqrun._identifier('_dq_batch_id')],
         'select ' ~ selected | join(', ') ~ ', ' ~ id ~ ' as _dq_batch_id from ' ~ rows, mode, key) %}
 {% endmacro %}

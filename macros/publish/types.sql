@@ -1,32 +1,17 @@
 {#- Whether values survive a move from one table's column to another's. -#}
 
-{#- As _columns_of, and each also has `sql_type`: its exact type, as a cast or a definition must spell it. -#}
-{% macro _typed_columns_of(relation) %}
-    {% set described = dqrun._columns_of(relation) %}
-    {% set columns = [] %}
-    {% for column, sql_type in zip(described, dqrun._sql_types(relation, described)) %}
-        {% do columns.append(dict(column, sql_type=sql_type)) %}
-    {% endfor %}
-    {{ return(columns) }}
-{% endmacro %}
-
 {#- [(column, stored)] for each column of `source` that has another type in `relation`. -#}
 {% macro _differing_columns(source, relation) %}
-    {% set given, known = dqrun._names_and_types(source), dqrun._names_and_types(relation) %}
-    {% set pairs = [] %}
+    {% set known = dqrun._describe(relation) %}
     {#- Usually none differs, and working out whole columns is slow for a wide table. -#}
-    {% if not given | reject('in', known) | list %}{{ return(pairs) }}{% endif %}
-    {% set existing = dqrun._typed_columns_of(relation) %}
-    {% for column in dqrun._typed_columns_of(source) %}
+    {% set differing = dqrun._columns(dqrun._describe(source) | reject('in', known) | list) %}
+    {% set existing = dqrun._columns(known) if differing else [] %}
+    {% set pairs = [] %}
+    {% for column in differing %}
         {% set stored = dqrun._find_column(existing, column.name) %}
         {% if stored and stored.sql_type != column.sql_type %}{% do pairs.append((column, stored)) %}{% endif %}
     {% endfor %}
     {{ return(pairs) }}
-{% endmacro %}
-
-{% macro _names_and_types(relation) %}
-    {% set described = dqrun._describe(relation) %}
-    {{ return(zip(described | map(attribute='name'), dqrun._sql_types(relation, described)) | list) }}
 {% endmacro %}
 
 {#- An entry of `retyped` for _change_columns, which gives a column the type of another. -#}

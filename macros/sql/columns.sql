@@ -1,6 +1,7 @@
 {#- A column is a dict of:
 
     name, type  as the warehouse describes them
+    sql_type    its exact type, as a cast or a definition must spell it
     base, kind  the type that its values are read as, such as the one under a domain, and dqrun's word for that
     sql         its quoted name
     value       what rules compare: of the base type, timestamps in UTC, and text without the column's collation
@@ -24,6 +25,7 @@
         {% do columns.append({
             'name': column.name, 'type': column.type, 'base': base, 'kind': kind, 'sql': sql, 'value': value,
             'text': text, 'comparable': text if has_collated_parts or column.get('has_no_order') else value,
+            'sql_type': column.get('sql_type') or column.type,
         }) %}
     {% endfor %}
     {{ return(columns) }}

@@ -3,7 +3,8 @@
     {% set all_columns = dqrun._columns_of(relation) %}
     {% if not all_columns %}{{ return(dqrun._not_built_yet('dqrun.pivot', relation)) }}{% endif %}
     {% set kept = dqrun._named_columns(all_columns, keep, 'dqrun.pivot: keep') %}
-    {% set pivoted = dqrun._named_columns(all_columns, columns, 'dqrun.pivot: columns') or all_columns | reject('in', kept) | list %}
+    {% set pivoted = dqrun._named_columns(all_columns, columns, 'dqrun.pivot: columns')
+        or all_columns | reject('in', kept) | list %}
     {{ return(dqrun._pivot(relation, pivoted, kept)) }}
 {% endmacro %}
 

@@ -2,12 +2,23 @@
 
 {% macro _printable(text) %}
     {% set controls = '[\\x00-\\x1f\\x7f-\\x9f\\u2028-\\u202e\\u2066-\\u2069]' %}
-    {% set unsafe = '[^ -~]' if dqrun._log_lacks_unicode() else controls %}
+    {% set unsafe = '[^ -~]' if dqrun._is_dbt_1() and dqrun._log_lacks_unicode() else controls %}
     {% set shown = namespace(text=text | string) %}
     {% for character in modules.re.findall(unsafe, shown.text) | unique(case_sensitive=true) %}
-        {% set shown.text = shown.text.replace(character, tojson(character)[1:-1]) %}
+        {% set shown.text = shown.text.replace(character, dqrun._escaped(character)) %}
     {% endfor %}
     {{ return(shown.text) }}
+{% endmacro %}
+
+{% macro _escaped(character) %}
+    {% set escaped = tojson(character)[1:-1] %}
+    {#- dbt 2's tojson leaves all beyond ASCII as it is, and Jinja has no ord(). -#}
+    {% for start in ('007', '008', '009', '202', '206') if escaped == character %}
+        {% for digit in '0123456789abcdef' if fromjson('"\\u' ~ start ~ digit ~ '"') == character %}
+            {{ return('\\u' ~ start ~ digit) }}
+        {% endfor %}
+    {% endfor %}
+    {{ return(escaped) }}
 {% endmacro %}
 
 {% macro _printable_each(lines) %}
@@ -21,8 +32,8 @@
     {{ return(dqrun._printable_each((message | string).split('\n')) | join('\n')) }}
 {% endmacro %}
 
-{#- dbt drops a whole message that its output cannot encode. A macro cannot ask the stream, so this goes by what Python
-    does. On Windows a console takes Unicode but a pipe does not, and the two cannot be told apart. -#}
+{#- dbt 1 drops a whole message that its output cannot encode. A macro cannot ask the stream, so this goes by what
+    Python does. On Windows a console takes Unicode but a pipe does not, and the two cannot be told apart. -#}
 {% macro _log_lacks_unicode() %}
     {% set encoding = env_var('PYTHONIOENCODING', '') %}
     {% set utf8_mode = env_var('PYTHONUTF8', '') %}

@@ -5,7 +5,8 @@
     {% set lower_name = name.lower() %}
     {% set nodes = [] %}
     {% for node in graph.nodes.values() if node['name'].lower() == lower_name
-        and node['resource_type'] in ('model', 'seed', 'snapshot') and node.get('version') == node.get('latest_version') %}
+        and node['resource_type'] in ('model', 'seed', 'snapshot')
+        and node.get('version') == node.get('latest_version') %}
         {% if node.package_name == project_name %}{{ return(node) }}{% endif %}
         {% do nodes.insert(nodes | length if node.package_name == 'dqrun' else 0, node) %}
     {% endfor %}
@@ -14,6 +15,16 @@
 
 {% macro _own_relation(node) %}
     {{ return(api.Relation.create(node.get('database'), node.schema, node.alias or node.identifier, type='table')) }}
+{% endmacro %}
+
+{#- Where to write beside one of dqrun's models. Under --defer, dbt 2 gives an unselected node production's place. -#}
+{% macro _writable_relation(node, name) %}
+    {% if dbt_version.startswith('1.') %}
+        {{ return(api.Relation.create(node.database, node.schema, name, type='table')) }}
+    {% endif %}
+    {% set database = generate_database_name(node.config.get('database'), node) | trim %}
+    {% set schema = generate_schema_name(node.config.get('schema'), node) | trim %}
+    {{ return(api.Relation.create(database, schema, name, type='table')) }}
 {% endmacro %}
 
 {#- Where to read a node: as with ref(), under --defer an unbuilt one is production's. Never write there. -#}
@@ -38,7 +49,8 @@
     {% set parts = name.split('.') | map('trim') | list %}
     {% if parts | length > 3 or '' in parts or modules.re.search('["`]', name) %}{{ return(none) }}{% endif %}
     {#- An adapter without databases takes a catalog as part of the schema. -#}
-    {% if parts | length == 3 and not target.get('database') %}{% set parts = [parts[:2] | join('.'), parts[2]] %}{% endif %}
+    {% if parts | length == 3 and not target.get('database') %}{% set parts = [parts[:2] | join('.'),
+        parts[2]] %}{% endif %}
     {% set table = parts[-1].lower() %}
     {% if parts | length == 1 %}
         {% set node = dqrun._find_node(table) %}
@@ -52,19 +64,22 @@
     {% endfor %}
     {% set database = parts[0] if parts | length == 3 else target.get('database') %}
     {% for node in graph.nodes.values() if node['resource_type'] in ('model', 'seed', 'snapshot')
-        and node['alias'].lower() == table and node['schema'].lower() == schema_name and node.get('database') == database %}
+        and node['alias'].lower() == table and node['schema'].lower() == schema_name
+        and node.get('database') == database %}
         {{ return({'relation': dqrun._own_relation(node), 'node': node}) }}
     {% endfor %}
     {% set as_written = api.Relation.create(database, parts[-2], parts[-1], type='table') %}
     {% set lower_case = as_written.replace_path(schema=schema_name, identifier=table) %}
-    {{ return({'relation': as_written if name != name.lower() and dqrun._describe(as_written) else lower_case, 'node': none}) }}
+    {{ return({'relation': as_written if name != name.lower() and dqrun._describe(as_written) else lower_case,
+        'node': none}) }}
 {% endmacro %}
 
 {% macro _existing_relation(name, feeds) %}
     {% set found = dqrun._resolve_relation(name | string, feeds) %}
     {% set columns = dqrun._columns_of(found.relation) if found else [] %}
     {% if not columns %}
-        {% do dqrun._stop('There is no relation "' ~ name ~ '" in target ' ~ target.name ~ (' (looked for ' ~ found.relation ~ ')' if found else '')
+        {% do dqrun._stop('There is no relation "' ~ name ~ '" in target ' ~ target.name
+            ~ (' (looked for ' ~ found.relation ~ ')' if found else '')
             ~ '. Name a built model, seed or feed, source_name.table or schema.table.') %}
     {% endif %}
     {{ return(dict(found, columns=columns)) }}

@@ -17,7 +17,8 @@
 
 {#- The from clause may have a condition of its own. -#}
 {% macro _any_row(from_clause, condition) %}
-    {{ return(dqrun._query('select 1 as found from (select * from ' ~ from_clause ~ ') as candidates where ' ~ condition ~ ' limit 1') | length > 0) }}
+    {{ return(dqrun._query('select 1 as found from (select * from ' ~ from_clause ~ ') as candidates where ' ~ condition
+        ~ ' limit 1') | length > 0) }}
 {% endmacro %}
 
 {% macro _ensure_schema(relation) %}

@@ -22,7 +22,9 @@ from (values
     {{ return(sql ~ ' in (' ~ dqrun._literals(values) | join(', ') ~ ')' if values else 'false') }}
 {% endmacro %}
 
-{% macro _timestamp(moment) %}{{ return('cast(' ~ dqrun.literal(moment) ~ ' as ' ~ dqrun._types().get('timestamp', 'timestamp') ~ ')') }}{% endmacro %}
+{% macro _timestamp(moment) %}
+    {{ return('cast(' ~ dqrun.literal(moment) ~ ' as ' ~ dqrun._types().get('timestamp', 'timestamp') ~ ')') }}
+{% endmacro %}
 
 {#- The items of a cell such as a|b\|c, where \| is a literal bar. -#}
 {% macro _split_list(text) %}

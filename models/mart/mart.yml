@@ -12,7 +12,9 @@ models:
       - {name: file_name, description: The delivered file.}
       - {name: file_hash, description: "A hash of the file's content."}
       - {name: processing_date, description: The day that date rules count from.}
-      - {name: state, description: "RUNNING, HELD_PRE_STAGE, HELD_POST_STAGE, PUBLISHED, ABANDONED, SUPERSEDED or ERROR; for a check, PASSED or FAILED."}
+      - name: state
+        description: "RUNNING, HELD_PRE_STAGE, HELD_POST_STAGE, PUBLISHED, ABANDONED, SUPERSEDED or ERROR;
+          for a check, PASSED or FAILED."
       - {name: reason, description: Why it is in that state.}
       - {name: rows_received, description: "Once published, the sum of the next three."}
       - {name: rows_published, description: Rows written to the table.}
@@ -67,7 +69,8 @@ models:
       - {name: data_quality_data_source_code, description: The data source whose rules applied.}
       - {name: data_quality_rule_id, description: The rule.}
       - {name: rule_process_step_code, description: PRE_STAGE or POST_STAGE.}
-      - {name: table_row_identifier, description: "The record's key, else its line number, else a hash of the row; 0 above COLUMN level."}
+      - name: table_row_identifier
+        description: "The record's key, else its line number, else a hash of the row; 0 above COLUMN level."
       - {name: schema_name, description: "The rule's schema label."}
       - {name: table_name, description: "The rule's table, or else the batch's."}
       - {name: data_name, description: The column or columns.}

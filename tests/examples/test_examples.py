@@ -110,7 +110,7 @@ def test_expectations(project, monkeypatch):
     built = project.dbt("build")
 
     names = ["customers_warn", "customers_drop", "customers_fail"]
-    assert [built.nodes[name] for name in names] == ["success", "success", "error"]
+    assert [built.nodes[name] for name in names] == ["warn" if project.dbt_program else "success", "success", "error"]
     assert [project.sql(f"select * from main.{name} order by 1") for name in names] == [
         [(1, 3), (2, 0), (3, None)],
         [(1, 3)],

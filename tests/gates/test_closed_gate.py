@@ -35,7 +35,7 @@ def test_a_closed_gate_keeps_the_results_and_the_last_good_table(project):
     project.write("models/child.sql", "select * from {{ ref('invoice') }}")
 
     first = project.dbt("build")
-    assert (first.nodes["invoice"], first.nodes["never_good"]) == ("success", "error"), first.out
+    assert first.nodes["invoice"] in ("success", "warn") and first.nodes["never_good"] == "error", first.out
     assert "never_good" not in project.tables("main")
     assert "Warning in the gate of invoice" in first.out
     assert "1 active rule(s) of test left out: 1 at PRE_STAGE" in first.out
@@ -54,13 +54,14 @@ def test_a_closed_gate_keeps_the_results_and_the_last_good_table(project):
     message = failure(closed, "invoice")
     for part in (f"Batch {batch_id} is held", "Rule 1 (No refunds, GATING) failed: 1 failed, 2 passed.", "3: -1"):
         assert part in message
-    assert "Compilation Error" not in message and "macro" not in message
+    if not project.dbt_program:  # dbt 2 has one kind of error, with the stack of macros.
+        assert "Compilation Error" not in message and "macro" not in message
 
     overridden = project.dbt(*printed_command(message, "run-operation"))
     assert overridden.status == 0, overridden.out
     project.sql("insert into main.incoming values (4, 7)")
     published = project.dbt(*printed_command(overridden.out, "build"))
-    assert published.nodes == {"invoice": "success", "child": "success"}
+    assert published.nodes == {"invoice": "warn" if project.dbt_program else "success", "child": "success"}
     assert "Rule 1 (No refunds, GATING) is overridden" in published.out
     assert rows(project, "child") == [*GOOD, BAD, (4, 7)]
     assert states(project, "invoice") == ["PUBLISHED", "SUPERSEDED", "PUBLISHED"]

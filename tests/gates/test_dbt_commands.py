@@ -71,7 +71,8 @@ def test_only_a_real_build_of_a_gate_writes_results(project):
 
     assert project.dbt("run", "--select", "invoice").status == 0
     assert states(project, "invoice") == ["PUBLISHED", "PUBLISHED"]
-    assert_documented(project)
+    if not project.dbt_program:  # Its `docs generate` writes no catalog.json.
+        assert_documented(project)
 
 
 def assert_documented(project):

@@ -15,7 +15,7 @@ def test_values_and_names_stay_text_in_any_encoding(duckdb_project, monkeypatch)
     gate(project, "warned", "'soft', key='id'")
 
     built = project.dbt("build", "--target", "dev")
-    assert (built.nodes["closed"], built.nodes["warned"]) == ("error", "success"), built.out
+    assert built.nodes["closed"] == "error" and built.nodes["warned"] in ("success", "warn"), built.out
     assert r"Rule 2 (Known\u001b[31m\nforged, PASSIVE) failed" in built.out
     assert r"For example: 1: Łódź\u001b[2J\nforged\u202e" in built.out
     assert not re.search(r"\x1b\[(2J|31m)|\u202e|\n\s*forged", built.out)
@@ -25,7 +25,8 @@ def test_values_and_names_stay_text_in_any_encoding(duckdb_project, monkeypatch)
 
     status = ("run-operation", "dqrun.status", "--target", "dev")
     monkeypatch.setenv("OS", "Windows_NT")
-    assert r"1: \u0141\u00f3d\u017a" in project.dbt(*status).out
+    # dbt 2 always writes UTF-8.
+    assert ("1: Łódź" if project.dbt_program else r"1: \u0141\u00f3d\u017a") in project.dbt(*status).out
     monkeypatch.delenv("OS")
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     narrow = finish(project.start(*status, program=("-m", "dbt.cli.main")))

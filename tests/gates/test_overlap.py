@@ -3,6 +3,7 @@
 import time
 from contextlib import closing
 
+import pytest
 from gates.gating import gate, rows, states
 from gates.test_publishing import NEWER
 from support.project import finish, rule
@@ -23,6 +24,7 @@ def overlap(project):
     return sorted((finish(build) for build in builds), key=lambda result: result.status)
 
 
+@pytest.mark.not_on("dbt2", reason="dbt 2 is run on DuckDB only.")
 def test_overlapping_builds_publish_each_row_once(postgres_project):
     project = postgres_project
     project.rules(rule("not_null", "id"))

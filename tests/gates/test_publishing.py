@@ -1,6 +1,7 @@
 """How an open gate writes its table, and what it keeps of a table model."""
 
 import json
+import re
 from datetime import date
 
 import pytest
@@ -29,8 +30,12 @@ def test_append_merge_and_changed_columns_behave_as_in_an_incremental_model(proj
     for policy in policies:
         config = f"{{{{ config(on_schema_change='{policy}') }}}}"
         gate(project, f"on_{policy}", "'test', publish='append'", "select * from main.changing", after=config)
+    for ending in "ab":
+        gate(project, "n" * 52 + ending, "'test'", f"select '{ending}' as id, -1 as amount union all select 'c', 1")
     first = project.dbt("build", *WITHOUT_MART)
     assert first.status == 0, first.out
+    namesakes = [name for name in project.tables("main_dq") if name.startswith("nnn")]
+    assert sorted(project.sql(f"select id from main_dq.{name}") for name in namesakes) == [[("a",)], [("b",)]]
     assert project.sql("select id, _dq_source_batch_id, _dq_failed_rules from main_dq.repeated_quarantine") == [
         (2, "feed", "1")
     ]
@@ -96,10 +101,13 @@ unit_tests:
 """
 HOOKS = """{{ config(
     meta={'before': 1},
-    pre_hook=[before_begin("insert into main.hooks values (1, 0)"), "insert into main.hooks values (2, 0)"],
+    pre_hook=[
+        {"sql": "insert into main.hooks values (1, 0)", "transaction": false},
+        {"sql": "insert into main.hooks values (2, 0)"},
+    ],
     post_hook=[
-        "insert into main.hooks select 3, count(*) from {{ this }}",
-        after_commit("insert into main.hooks select 4, count(*) from {{ this }}"),
+        {"sql": "insert into main.hooks select 3, count(*) from {{ this }}"},
+        {"sql": "insert into main.hooks select 4, count(*) from {{ this }}", "transaction": false},
     ],
 ) }}"""
 
@@ -113,7 +121,8 @@ def test_a_gated_model_keeps_what_a_table_has(project):
     source = "{{ source('raw', 'incoming') }}"
     gate(project, "invoice", "'test'", f"select amount, id from {source}", HOOKS, "{{ config(meta={'after': 1}) }}")
     fails_at_three = (
-        "{{ config(indexes=[{'columns': ['id'], 'unique': true}], pre_hook=before_begin('select 1'), "
+        "{{ config(indexes=[{'columns': ['id'], 'unique': true}], "
+        "pre_hook={'sql': 'select 1', 'transaction': false}, "
         "post_hook=\"select cast(case when count(*) = 3 then 'three' end as integer) from {{ this }}\") }}"
     )
     select = NEWER.replace("main.incoming", source) + " -- a comment"
@@ -122,7 +131,8 @@ def test_a_gated_model_keeps_what_a_table_has(project):
 
     first = project.dbt("build", *WITHOUT_MART)
     assert first.status == 0, first.out
-    assert first.nodes["takes_all_rows_at_first"] == first.nodes["not_null_invoice_amount"] == "pass"
+    assert first.nodes["not_null_invoice_amount"] in ("pass", "success")
+    assert re.search("(PASS|Passed) .*takes_all_rows_at_first", first.out)
     assert "Constraint types" not in first.out
     project.sql("insert into main.incoming values (2, 20)")
     second = project.dbt("run", "--exclude", "package:dqrun")
@@ -149,9 +159,29 @@ def test_a_gated_model_keeps_what_a_table_has(project):
     project.sql("insert into main.incoming values (3, 5000)")
     failed = project.dbt("run", "--exclude", "package:dqrun")
     assert list(failed.nodes.values()) == ["error"] * 4
-    for table in ("main_sales.invoices", "merged", "newer", "replaced"):
-        assert rows(project, table) == [(1, 10), (2, 20)], table
+    assert rows(project, "main_sales.invoices") == [(1, 10), (2, 20)]
+    published_before_the_hook = [(3, 5000)] if project.dbt_program else []  # dbt 2 has no transaction around both.
+    for table in ("merged", "newer", "replaced"):
+        assert rows(project, table) == [(1, 10), (2, 20), *published_before_the_hook], table
     assert states(project, "invoice") == ["PUBLISHED", "PUBLISHED", "RUNNING"]
+
+
+def test_rows_that_an_index_refuses_leave_the_table_and_its_columns(duckdb_project):
+    project = duckdb_project
+    project.rules(rule("not_null", "id"))
+    config = (
+        "{{ config(on_schema_change='sync_all_columns', indexes=[{'columns': ['v'], 'unique': true}], "
+        "sql_header='set variable one = 1;') }}"
+    )
+    modes = {"replaced": "replace", "appended": "append", "merged": "merge"}
+    for select in ("getvariable('one') as id, 1 as v, 'kept' as old", "1 as id, 2 as v union all select 2, 2"):
+        for name, mode in modes.items():
+            gate(project, name, f"'test', key='id', publish='{mode}'", f"select {select}", after=config)
+        built = project.dbt("build", *WITHOUT_MART)
+
+    for name in modes:
+        assert "uplicate" in failure(built, name)
+        assert rows(project, name) == [(1, 1, "kept")]
 
 
 FOREIGN_KEY = """
@@ -165,6 +195,7 @@ models:
 """
 
 
+@pytest.mark.not_on("dbt2", reason="dbt 2 cannot build a DuckDB table that has a foreign key.")
 def test_a_gate_that_a_foreign_key_points_at_is_rebuilt(duckdb_project):
     project = duckdb_project
     project.rules(rule("not_null", "id"))

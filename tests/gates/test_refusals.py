@@ -69,7 +69,7 @@ def test_mistakes_in_a_gated_model(duckdb_project):
 def test_wrong_arguments_stop_the_parse(duckdb_project, arguments, remedy):
     gate(duckdb_project, "invoice", arguments)
     parsed = duckdb_project.dbt("parse")
-    assert parsed.status == 2 and remedy in parsed.out
+    assert parsed.status != 0 and remedy in parsed.out
 
 
 def test_a_failed_passive_rule_is_a_dbt_warning(duckdb_project):

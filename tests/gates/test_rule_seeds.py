@@ -43,6 +43,10 @@ def test_seeds_as_a_spreadsheet_saves_them(project):
 @pytest.mark.not_on("spark", reason="dbt reads a seed's file in the same way for every engine.")
 def test_seeds_that_dbt_would_misread_are_refused_with_the_cause(project, rules, cause):
     built = build(project, rules, f"{EXECUTE}\ncoded,1,POST_STAGE,10\n")
+    if project.dbt_program and rules.startswith(RULES.upper()):  # dbt 2 matches column_types in any letter case.
+        assert project.sql("select check_value from main.data_quality_rule") == [("007",)]
+        assert project.sql(VERDICTS) == [("P", 9, 1)]
+        return
     assert cause in failure(built, "coded")
     assert "coded" not in project.tables("main")
 
@@ -60,7 +64,8 @@ def test_a_project_without_rule_seeds_is_told_what_to_add(duckdb_project):
     assert "Add seeds/data_quality_rule.csv with the header" in failure(missing, "invoice")
 
     shutil.move(seeds, project.path / "seeds")
-    assert "--no-partial-parse" in failure(project.dbt(*build_it), "invoice")
+    if not project.dbt_program:  # dbt 2 parses anew each time.
+        assert "--no-partial-parse" in failure(project.dbt(*build_it), "invoice")
     built = project.dbt(*build_it, "--no-partial-parse", "--warn-error", "--vars", "dq_rule_catalog: true")
     assert built.status == 0, built.out
     assert project.sql(VERDICTS) == [("P", 10, 0)]

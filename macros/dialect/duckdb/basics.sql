@@ -1,19 +1,22 @@
 {% macro duckdb__dq_describe(relation) %}
-    {% set names = dqrun._literals([relation.database, relation.schema, relation.identifier]) %}
     {#- The catalog does not give a collation, but a plan does. A plan that cannot be written may have one. -#}
     {% set plan = 'json_serialize_plan(' ~ dqrun.literal('select * from ' ~ relation) ~ ')' %}
     {% set sql %}
-        select column_name as name, lower(data_type) as type, data_type like '%VARCHAR%' and (
+        select column_name as name, lower(data_type) as type, data_type as sql_type, data_type like '%VARCHAR%' and (
             select current_setting('default_collation') <> ''
                 or regexp_matches({{ plan }}, '"collation":"[^"]|"error":true')
         ) as is_collated
-        from duckdb_columns()
-        where lower(database_name) = lower({{ names[0] }})
-            and lower(schema_name) = lower({{ names[1] }})
-            and lower(table_name) = lower({{ names[2] }})
+        from {{ dqrun._duckdb_catalog('columns', relation) }}
         order by column_index
     {% endset %}
     {{ return(dqrun._query(sql)) }}
+{% endmacro %}
+
+{#- A from clause for a table's rows in duckdb_columns() or one of its kin. -#}
+{% macro _duckdb_catalog(kind, relation) %}
+    {% set names = dqrun._literals([relation.database, relation.schema, relation.identifier]) %}
+    {{ return('duckdb_' ~ kind ~ '() where lower(database_name) = lower(' ~ names[0]
+        ~ ') and lower(schema_name) = lower(' ~ names[1] ~ ') and lower(table_name) = lower(' ~ names[2] ~ ')') }}
 {% endmacro %}
 
 {% macro duckdb__dq_as_text(sql, kind) %}
@@ -25,7 +28,8 @@
 {% macro duckdb__dq_without_collation(sql) %}{{ return('(' ~ sql ~ ' collate "C")') }}{% endmacro %}
 
 {% macro duckdb__dq_matches(sql, pattern, ignore_case) %}
-    {{ return('regexp_full_match(' ~ sql ~ ', ' ~ dqrun.literal(('(?si)' if ignore_case else '(?s)') ~ pattern) ~ ')') }}
+    {{ return('regexp_full_match(' ~ sql ~ ', ' ~ dqrun.literal(('(?si)' if ignore_case else '(?s)') ~ pattern)
+        ~ ')') }}
 {% endmacro %}
 
 {% macro duckdb__dq_hash_number(sql) %}
@@ -36,7 +40,8 @@
     {#- json_serialize_plan binds a query without running it, and returns an error instead of raising it. -#}
     {% set sql %}
         select json_serialize_plan(probe) ->> 'error_message' as message
-        from (values {% for probe in dqrun._literals(selects) %}({{ loop.index }}, {{ probe }}){{ ',' if not loop.last }}{% endfor %})
+        from (values {% for probe in dqrun._literals(selects) -%}
+            ({{ loop.index }}, {{ probe }}){{ ',' if not loop.last }}{% endfor %})
             as probes (place, probe)
         order by place
     {% endset %}

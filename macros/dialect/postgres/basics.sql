@@ -60,10 +60,12 @@
 {% endmacro %}
 
 {% macro postgres__dq_edit_distance(left, right) %}
-    {% set find = "select cast(extnamespace::regnamespace as text) as name from pg_extension where extname = 'fuzzystrmatch'" %}
+    {% set find = "select cast(extnamespace::regnamespace as text) as name from pg_extension "
+        ~ "where extname = 'fuzzystrmatch'" %}
     {% if not dqrun._query(find) %}
         {% do dqrun._lock_ledger() %}
-        {% do dqrun._execute('create extension if not exists fuzzystrmatch schema ' ~ dqrun._identifier(dqrun._ledger().schema)) %}
+        {% do dqrun._execute('create extension if not exists fuzzystrmatch schema '
+            ~ dqrun._identifier(dqrun._ledger().schema)) %}
     {% endif %}
     {{ return(dqrun._query(find)[0].name ~ '.levenshtein(' ~ left ~ ', ' ~ right ~ ')') }}
 {% endmacro %}
@@ -85,6 +87,7 @@
             perform set_config('dqrun.messages', cast(to_json(messages) as text), true);
         end
     {% endset %}
-    {% set rows = dqrun._query('do ' ~ dqrun.literal(block) ~ "; select current_setting('dqrun.messages') as messages") %}
+    {% set rows = dqrun._query('do ' ~ dqrun.literal(block)
+        ~ "; select current_setting('dqrun.messages') as messages") %}
     {{ return(fromjson(rows[0].messages)) }}
 {% endmacro %}

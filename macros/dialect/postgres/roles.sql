@@ -38,11 +38,11 @@
 {% endmacro %}
 
 {#- Until its owner upgrades an older ledger, other roles write what it has room for. -#}
-{% macro postgres__dq_write_rows(relation, columns, select, mode, key) %}
+{% macro postgres__dq_write_statements(relation, columns, select, mode, key) %}
     {% set is_anothers_ledger = relation.schema == dqrun._ledger().schema
         and relation.identifier.startswith(dqrun._ledger().identifier ~ '_') and not dqrun._may_alter(relation) %}
     {% if not is_anothers_ledger %}
-        {{ return(dqrun.default__dq_write_rows(relation, columns, select, mode, key)) }}
+        {{ return(dqrun.default__dq_write_statements(relation, columns, select, mode, key)) }}
     {% endif %}
     {% set existing = dqrun._describe(relation) | map(attribute='name') | list %}
     {% set kept = columns | select('in', existing) | list %}
@@ -50,8 +50,8 @@
     {% for name in kept %}
         {% do values.append(dqrun._postgres_existing_partition(relation) if name == 'partition_id' else name) %}
     {% endfor %}
-    {% do dqrun.default__dq_write_rows(relation, kept, 'select ' ~ values | join(', ') ~ ' from (\n' ~ select
-        ~ '\n) as entry (' ~ columns | join(', ') ~ ')', mode, key) %}
+    {{ return(dqrun.default__dq_write_statements(relation, kept, 'select ' ~ values | join(', ') ~ ' from (\n' ~ select
+        ~ '\n) as entry (' ~ columns | join(', ') ~ ')', mode, key)) }}
 {% endmacro %}
 
 {#- A row's partition_id. Version 0.1.0 made no default partition, so a row that has none borrows the newest one's. -#}

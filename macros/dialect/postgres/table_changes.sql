@@ -5,12 +5,13 @@
     {% set views = dqrun._postgres_views_on(relation, dropped + retyped) if dropped or retyped else [] %}
     {% set statements = [] %}
     {% for view in views | reverse %}{% do statements.append('drop ' ~ view.kind ~ ' ' ~ view.name) %}{% endfor %}
-    {% do statements.extend(dqrun._alter_statements(relation, added, dropped, retyped)) %}
+    {% do statements.extend(dqrun.default__dq_change_columns(relation, added, dropped, retyped).statements) %}
     {% do statements.extend(views | map(attribute='definition')) %}
     {% set error = dqrun._sql_errors([statements | join(';\n')])[0] %}
-    {% if not error %}{{ return(none) }}{% endif %}
+    {% if not error %}{{ return({}) }}{% endif %}
     {% do dqrun._execute('rollback; begin') %}
-    {{ return(error ~ (', with the views ' ~ views | map(attribute='name') | join(', ') if views else '')) }}
+    {{ return({'obstacle': error
+        ~ (', with the views ' ~ views | map(attribute='name') | join(', ') if views else '')}) }}
 {% endmacro %}
 
 {% macro postgres__dq_rebuild_model(relation, existing, select) %}

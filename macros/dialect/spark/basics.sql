@@ -14,7 +14,9 @@
 {% macro spark__dq_literal_pattern() %}{{ return("r'[^']*'|'(?:[^'\\\\]|\\\\.|'')*'") }}{% endmacro %}
 
 {% macro spark__dq_identifier(name) %}
-    {% if '${' in name %}{% do dqrun._fail('Spark cannot quote the name ' ~ name ~ ', because it has ${ in it. Rename it.') %}{% endif %}
+    {% if '${' in name %}
+        {% do dqrun._fail('Spark cannot quote the name ' ~ name ~ ', because it has ${ in it. Rename it.') %}
+    {% endif %}
     {{ return('`' ~ name.replace('`', '``') ~ '`') }}
 {% endmacro %}
 
@@ -34,17 +36,20 @@
         {% set type = row.data_type %}
         {% if ' more field' in type %}
             {#- A description stops at the 25th field of a struct. -#}
-            {% set type = dqrun._query('select typeof(first(' ~ dqrun._identifier(row.col_name) ~ ')) as whole from ' ~ relation ~ ' where false')[0].whole %}
+            {% set type = dqrun._query('select typeof(first(' ~ dqrun._identifier(row.col_name) ~ ')) as whole from '
+                ~ relation ~ ' where false')[0].whole %}
         {% endif %}
         {% do columns.append({
             'name': row.col_name, 'type': standard_names.get(type, type), 'is_collated': ' collate ' in type,
+            'sql_type': 'timestamp_ltz' if type == 'timestamp' else type,
             'has_no_order': modules.re.search('(^|[<:,])(map<|variant($|[>,]))', type) is not none,
         }) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}
 
-{#- Existence is asked first because PySpark prints a stack trace for each failed statement, even one that is caught. -#}
+{#- Existence is asked first because PySpark prints a stack trace for each failed statement, even one that is
+    caught. -#}
 {% macro _spark_description(relation, extended=false) %}
     {% set statement = 'describe table ' ~ ('extended ' if extended else '') ~ relation %}
     {% set not_found = '(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND|REQUIRES_SINGLE_PART_NAMESPACE' %}
@@ -75,13 +80,15 @@
     {% set plain = "regexp_replace(cast(cast(" ~ text ~ " as decimal(38, 21)) as string), '[.]?0+$', '')" %}
     {% set exponent = "regexp_replace(regexp_replace(regexp_replace(" ~ text
         ~ ", '[.]0(?=E|$)', ''), 'E(?=[0-9])', 'e+'), 'E-(?=[0-9]$)', 'e-0')" %}
-    {{ return('case when abs(' ~ sql ~ ') >= 1e-4 and abs(' ~ sql ~ ') < 1e15 then ' ~ plain ~ ' else replace(' ~ exponent ~ ", 'E', 'e') end") }}
+    {{ return('case when abs(' ~ sql ~ ') >= 1e-4 and abs(' ~ sql ~ ') < 1e15 then ' ~ plain ~ ' else replace('
+        ~ exponent ~ ", 'E', 'e') end") }}
 {% endmacro %}
 
 {% macro spark__dq_by_code_point(sql) %}{{ return('collate(' ~ sql ~ ", 'UTF8_BINARY')") }}{% endmacro %}
 
 {% macro spark__dq_matches(sql, pattern, ignore_case) %}
-    {{ return('regexp_like(' ~ sql ~ ', ' ~ dqrun.literal(('(?siu)' if ignore_case else '(?s)') ~ '\\A(?:' ~ pattern ~ ')\\z') ~ ')') }}
+    {{ return('regexp_like(' ~ sql ~ ', ' ~ dqrun.literal(('(?siu)' if ignore_case else '(?s)') ~ '\\A(?:' ~ pattern
+        ~ ')\\z') ~ ')') }}
 {% endmacro %}
 
 {% macro spark__dq_hash_number(sql) %}
@@ -95,7 +102,8 @@
 
 {% macro spark__dq_average(sql, kind) %}
     {#- Spark rounds the average of a decimal to four more places than it has. -#}
-    {{ return('cast(sum(' ~ sql ~ ') as double) / nullif(count(' ~ sql ~ '), 0)' if kind == 'decimal' else 'avg(' ~ sql ~ ')') }}
+    {{ return('cast(sum(' ~ sql ~ ') as double) / nullif(count(' ~ sql ~ '), 0)' if kind == 'decimal' else 'avg(' ~ sql
+        ~ ')') }}
 {% endmacro %}
 
 {% macro spark__dq_sql_errors(selects) %}
@@ -111,11 +119,15 @@
 
 {% macro spark__dq_has_transactions() %}{{ return(false) }}{% endmacro %}
 
-{% macro spark__dq_pause() %}{% do dqrun._query("select reflect('java.lang.Thread', 'sleep', 300L) as slept") %}{% endmacro %}
+{% macro spark__dq_pause() %}
+    {% do dqrun._query("select reflect('java.lang.Thread', 'sleep', 300L) as slept") %}
+{% endmacro %}
 
 {#- A session remembers the files of each table that it has read, and so would miss what another has added since. -#}
 {% macro spark__dq_refresh_ledger() %}
-    {% for table in dqrun._spark_tables_like(dqrun._ledger().identifier ~ '*') %}{% do dqrun._execute('refresh table ' ~ table) %}{% endfor %}
+    {% for table in dqrun._spark_tables_like(dqrun._ledger().identifier ~ '*') %}
+        {% do dqrun._execute('refresh table ' ~ table) %}
+    {% endfor %}
 {% endmacro %}
 
 {#- The tables beside the ledger whose names match a pattern, in which * stands for any text. -#}

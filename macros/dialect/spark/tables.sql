@@ -33,7 +33,8 @@
 {% macro _spark_table_clauses(relation, partition_by) %}
     {% set format = dqrun._spark_file_format() %}
     {#- By default, jobs that write to one folder at the same time share a temporary folder, and the first to finish
-        deletes the others' rows with it. With these options each task moves its own file, and leaves the rest alone. -#}
+        deletes the others' rows with it. With these options each task moves its own file, and leaves the rest
+        alone. -#}
     {% set options = "
         'mapreduce.fileoutputcommitter.algorithm.version' = '2',
         'mapreduce.fileoutputcommitter.cleanup.skipped' = 'true',
@@ -57,7 +58,9 @@
 
 {% macro spark__dq_change_columns(relation, added, dropped, retyped) %}
     {% set is_model = model.resource_type == 'model' and relation | string == this | string %}
-    {% if is_model and (dropped or retyped) %}{{ return('Spark cannot drop or retype a column in place') }}{% endif %}
+    {% if is_model and (dropped or retyped) %}
+        {{ return({'obstacle': 'Spark cannot drop or retype a column in place'}) }}
+    {% endif %}
     {% if retyped %}{% do dqrun._spark_rewrite(relation, retyped) %}{% endif %}
     {{ return(dqrun.default__dq_change_columns(relation, added, [], [])) }}
 {% endmacro %}
@@ -79,10 +82,12 @@
 {% endmacro %}
 
 {% macro spark__dq_ensure_partition(relation, value) %}
-    {#- An insert would add it only after its file, and a crash in between would hide rows that are then written twice. -#}
+    {#- An insert would add it only after its file, and a crash in between would hide rows that are then written
+        twice. -#}
     {% set storage = dqrun._spark_storage(relation) if value else none %}
     {% if storage and storage.format == 'parquet' %}
-        {% do dqrun._execute('alter table ' ~ relation ~ ' add if not exists partition (' ~ storage.partitioned_by[0] ~ ' = ' ~ dqrun.literal(value) ~ ')') %}
+        {% do dqrun._execute('alter table ' ~ relation ~ ' add if not exists partition (' ~ storage.partitioned_by[0]
+            ~ ' = ' ~ dqrun.literal(value) ~ ')') %}
     {% endif %}
 {% endmacro %}
 
@@ -100,15 +105,19 @@
 
 {% macro _spark_require_row_changes(relation, format, doing, otherwise) %}
     {% if format not in ('delta', 'iceberg') %}
-        {% do dqrun._fail(doing ~ ' needs a Delta or Iceberg table on Spark, and ' ~ relation ~ ' is ' ~ format ~ '. No row of it was changed. '
-            ~ "Choose the format with the var dq_file_format, or a gated model's file_format, and convert the table if it exists" ~ otherwise ~ '.') %}
+        {% do dqrun._fail(doing ~ ' needs a Delta or Iceberg table on Spark, and ' ~ relation ~ ' is ' ~ format
+            ~ '. No row of it was changed. '
+            ~ "Choose the format with the var dq_file_format, or a gated model's file_format, "
+            ~ "and convert the table if it exists" ~ otherwise ~ '.') %}
     {% endif %}
 {% endmacro %}
 
 {% macro spark__dq_require_merge(relation, is_model) %}
     {% set storage = none if is_model and should_full_refresh() else dqrun._spark_storage(relation) %}
-    {% set format = storage.format if storage else (config.get('file_format') or 'parquet') if is_model else dqrun._spark_file_format() %}
-    {% do dqrun._spark_require_row_changes(relation, format, 'Publishing by merge', '; or publish by append or replace') %}
+    {% set format = storage.format if storage else (config.get('file_format') or 'parquet') if is_model
+        else dqrun._spark_file_format() %}
+    {% do dqrun._spark_require_row_changes(relation, format, 'Publishing by merge',
+        '; or publish by append or replace') %}
 {% endmacro %}
 
 {% macro spark__dq_delete_rows(relation, condition) %}
@@ -116,31 +125,33 @@
     {% do dqrun.default__dq_delete_rows(relation, condition) %}
 {% endmacro %}
 
-{% macro spark__dq_write_rows(relation, columns, select, mode, key) %}
+{% macro spark__dq_write_statements(relation, columns, select, mode, key) %}
     {% set names = columns | join(', ') %}
     {% if mode == 'merge' %}
         {% do dqrun.spark__dq_require_merge(relation, false) %}
         {% set matches, changes = [], [] %}
         {% for name in key %}{% do matches.append('stored.' ~ name ~ ' = incoming.' ~ name) %}{% endfor %}
         {% for name in columns %}{% do changes.append(name ~ ' = incoming.' ~ name) %}{% endfor %}
-        {% do dqrun._execute('merge into ' ~ relation ~ ' as stored using (' ~ select ~ ') as incoming on ' ~ matches | join(' and ')
-            ~ '\nwhen matched then update set ' ~ changes | join(', ')
-            ~ '\nwhen not matched then insert (' ~ names ~ ') values (incoming.' ~ columns | join(', incoming.') ~ ')') %}
-    {% else %}
-        {#- One file is moved into place in one step, so an entry of the ledger is there whole or not at all.
-            It also keeps a rule seed's rows in order, by which the next run sees that they have not changed. -#}
-        {% set is_one_file = dqrun._spark_is_ledger(relation) or relation.identifier in dqrun._rule_table_columns() %}
-        {% do dqrun._execute('insert ' ~ ('overwrite ' if mode == 'replace' else 'into ') ~ relation ~ ' (' ~ names ~ ')\n'
-            ~ ('select /*+ coalesce(1) */ * from (\n' ~ select ~ '\n) as entry' if is_one_file else select)) %}
+        {{ return(['merge into ' ~ relation ~ ' as stored using (' ~ select ~ ') as incoming on '
+            ~ matches | join(' and ') ~ '\nwhen matched then update set ' ~ changes | join(', ')
+            ~ '\nwhen not matched then insert (' ~ names ~ ') values (incoming.'
+            ~ columns | join(', incoming.') ~ ')']) }}
     {% endif %}
+    {#- One file is moved into place in one step, so an entry of the ledger is there whole or not at all.
+        It also keeps a rule seed's rows in order, by which the next run sees that they have not changed. -#}
+    {% set is_one_file = dqrun._spark_is_ledger(relation) or relation.identifier in dqrun._rule_table_columns() %}
+    {{ return(['insert ' ~ ('overwrite ' if mode == 'replace' else 'into ') ~ relation ~ ' (' ~ names ~ ')\n'
+        ~ ('select /*+ coalesce(1) */ * from (\n' ~ select ~ '\n) as entry' if is_one_file else select)]) }}
 {% endmacro %}
 
 {% macro spark__dq_storage_fault(rows, columns) %}
     {% set configured = config.get('partition_by') or [] %}
-    {% for name in (configured if configured is string else configured | join(',')).split(',') if config.get('file_format') != 'iceberg' %}
+    {% for name in (configured if configured is string else configured | join(',')).split(',')
+        if config.get('file_format') != 'iceberg' %}
         {% set column = dqrun._find_column(columns, name.strip('` ')) %}
         {% if column.kind == 'text' and dqrun._any_row(rows, column.sql ~ " = ''") %}
-            {{ return('Some rows have empty text in the partition column ' ~ column.name ~ ', which Spark would store as NULL. Nothing was published. '
+            {{ return('Some rows have empty text in the partition column ' ~ column.name
+                ~ ', which Spark would store as NULL. Nothing was published. '
                 ~ 'Select nullif(' ~ column.name ~ ", '') in the model, so that the rules see what readers will.") }}
         {% endif %}
     {% endfor %}
@@ -150,9 +161,11 @@
 {% macro spark__dq_rebuild_model(relation, existing, select) %}
     {% set format = config.get('file_format') %}
     {% if format in ('delta', 'iceberg') or config.get('location_root') or config.get('partition_by') %}
-        {#- These formats replace a table in one step, and one with a location or partitions cannot safely be renamed. -#}
+        {#- These formats replace a table in one step, and one with a location or partitions cannot safely be
+            renamed. -#}
         {% set statement = get_create_table_as_sql(false, relation, select) %}
-        {% if existing and not (format == 'delta' and existing.is_delta or format == 'iceberg' and existing.is_iceberg) %}
+        {% if existing and not (format == 'delta' and existing.is_delta or format == 'iceberg'
+            and existing.is_iceberg) %}
             {% set error = dqrun._spark_error(statement) %}
             {% if error %}
                 {{ return(relation ~ ' is kept, because Spark could not build it anew: ' ~ error
@@ -161,6 +174,7 @@
             {% do adapter.drop_relation(existing) %}
         {% endif %}
         {% do dqrun._execute(statement) %}
+        {% do create_indexes(relation) %}
     {% else %}
         {% do dqrun.default__dq_rebuild_model(relation, existing, select) %}
     {% endif %}

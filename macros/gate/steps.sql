@@ -1,0 +1,66 @@
+{#- The gate's settings, with its `batch`, its rules' `cells` and its `ancestors`. The ledger is then ready for it. -#}
+{% macro _prepare_gate() %}
+    {% set settings = dqrun._gate_settings() %}
+    {% set batch = dqrun._new_batch('GATE', settings.data_source, {
+        'model_name': model.name, 'table_name': this.identifier, 'relation_name': dqrun._own_relation(model) | string,
+    }) %}
+    {% if settings.publish == 'merge' %}{% do dqrun._require_merge(this, is_model=true) %}{% endif %}
+    {% do dqrun._ensure_ledger() %}
+    {% if dqrun._is_empty_run() %}{{ return(dict(settings, batch=batch)) }}{% endif %}
+    {% set ancestors = dqrun._ancestors() %}
+    {% set selected = dqrun._rules_for(batch, dqrun._gate_rule_tables(ancestors)) %}
+    {% do dqrun._ensure_partition(dqrun._ledger('result'), dqrun._partition_of(selected.batch)) %}
+    {{ return(dict(settings, batch=selected.batch, cells=selected.cells, ancestors=ancestors)) }}
+{% endmacro %}
+
+{#- dbt compiles a select before the build has its turn. Why another build has since made it stale, or none. -#}
+{% macro _overlap_fault(batch) %}
+    {% set was_compiled_as_first = load_cached_relation(this) is none %}
+    {#- As when it has looked up the latest row with run_query(). -#}
+    {% set may_hold_old_values = 'macro.dqrun.is_incremental' in model.depends_on.macros and this | string not in sql %}
+    {% set start = dqrun._naive(run_started_at) %}
+    {% if was_compiled_as_first or may_hold_old_values and dqrun._batches("state = 'PUBLISHED' and relation_name = "
+        ~ dqrun.literal(batch.relation_name) ~ ' and recorded_at > ' ~ dqrun._timestamp(start)) %}
+        {{ return('Another build published ' ~ model.name ~ ' after this one had begun, so this one could add the same '
+            ~ 'rows again. Nothing was published. Build it again.') }}
+    {% endif %}
+    {{ return(none) }}
+{% endmacro %}
+
+{#- Writes the accepted rows to the model's table, and the dropped ones to its quarantine. -#}
+{% macro _publish_gate(gate, audit, columns, existing, rebuilds) %}
+    {% set batch, relation = audit.batch, this.incorporate(type='table') %}
+    {#- Begins the second transaction. dbt's drop would not, and a failure after it would then lose the table. -#}
+    {% do dqrun._execute('select 1') %}
+    {% set accepted = dqrun._accepted_rows(batch, audit.has_drop_rules) %}
+    {% set fit = {} if rebuilds else dqrun._fit_to_table(relation, columns, accepted) %}
+    {% set change = dqrun._begin_column_change(relation, fit) %}
+    {% do dqrun._refuse(batch, fit.get('fault') or change.fault) %}
+    {#- Before the rows: without transactions, a failure after they are appended would have a retry add them again. -#}
+    {% if audit.has_drop_rules %}{% do dqrun._quarantine(batch, columns) %}{% endif %}
+    {% if rebuilds %}
+        {% set select = 'select ' ~ columns | map(attribute='sql') | join(', ') ~ ' from ' ~ accepted %}
+        {% do dqrun._refuse(batch, dqrun._rebuild_model(relation, existing, select)) %}
+    {% else %}
+        {% set select = 'select ' ~ fit.selected | join(', ') ~ ' from ' ~ accepted %}
+        {% set key = dqrun._named_columns(columns, gate.key, 'key') | map(attribute='sql') | list %}
+        {% do dqrun._write_rows(relation, fit.names, select, gate.publish, key, first=change.statements) %}
+    {% endif %}
+{% endmacro %}
+
+{#- Records and commits the published batch, and tells dbt. -#}
+{% macro _finish_gate(audit) %}
+    {% set batch = audit.batch %}
+    {% set result = {'rows_affected': 0, 'message': 'EMPTY'} %}
+    {% if not dqrun._is_empty_run() %}
+        {% set published = batch.rows_received - audit.dropped %}
+        {% do dqrun._supersede(dqrun._record_batch(batch, {
+            'state': 'PUBLISHED', 'progress': 'DONE', 'rows_published': published, 'rows_quarantined': audit.dropped,
+        })) %}
+        {% set result = {'rows_affected': published, 'message': 'PUBLISHED ' ~ published
+            ~ (', QUARANTINED ' ~ audit.dropped if audit.dropped else '') ~ ', batch ' ~ batch.batch_id} %}
+    {% endif %}
+    {% do dqrun._drop_work_tables(batch, ['stage', 'flagged']) %}
+    {% do dqrun._commit() %}
+    {% do store_raw_result('main', code='PUBLISHED', **result) %}
+{% endmacro %}
