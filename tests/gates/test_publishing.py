@@ -119,7 +119,8 @@ def test_a_gated_model_keeps_what_a_table_has(project):
     project.table("hooks", "place integer, seen integer", [])
     project.write("models/properties.yml", TABLE_PROPERTIES)
     source = "{{ source('raw', 'incoming') }}"
-    gate(project, "invoice", "'test'", f"select amount, id from {source}", HOOKS, "{{ config(meta={'after': 1}) }}")
+    repeats_a_key = f"select amount, least(id, 2) as id from {source}"
+    gate(project, "invoice", "'test'", repeats_a_key, HOOKS, "{{ config(meta={'after': 1}) }}")
     fails_at_three = (
         "{{ config(indexes=[{'columns': ['id'], 'unique': true}], "
         "pre_hook={'sql': 'select 1', 'transaction': false}, "
