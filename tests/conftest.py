@@ -23,6 +23,8 @@ def quick_reparsing():
     gc.set_threshold(100_000)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("dbt_common.clients.jinja.MacroFuzzEnvironment.parse", staticmethod(patches.syntax_tree))
+        # dbt reads the source of the whole stack, which is deep under pytest, for one word of a notice.
+        patch.setattr("dbt_common.behavior_flags.BehaviorFlagRendered._default_source", staticmethod(lambda: "dbt"))
         yield
 
 

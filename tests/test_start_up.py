@@ -2,14 +2,16 @@
 
 import mashumaro.mixins.dict
 import pytest
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.clients.jinja import BaseMacroGenerator, MacroFuzzEnvironment, TemplateCache
 from dbt_common.dataclass_schema import dbtClassMixin
 
 from dqrun._warehouse import patches
 
-OWNERS = (mashumaro.mixins.dict, BaseMacroGenerator, MacroFuzzEnvironment, TemplateCache, dbtClassMixin)
+OWNERS = [mashumaro.mixins.dict, BaseMacroGenerator, BehaviorFlagRendered, MacroFuzzEnvironment, TemplateCache]
+OWNERS += [dbtClassMixin]
 SERIALIZERS = {"compile_mixin_packer", "compile_mixin_unpacker"}
-CACHES = {"get_node_template", "get_macro", "parse", "json_schema"}
+CACHES = {"get_node_template", "get_macro", "parse", "json_schema", "_default_source"}
 
 
 @pytest.mark.parametrize(
