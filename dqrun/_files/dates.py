@@ -99,6 +99,9 @@ def _strptime(text: pa.Array, spelling: str) -> pa.Array:
     if spelling.endswith("%z"):
         text = pc.replace_substring_regex(text, "Z$", "+00")
     sql = "epoch_us(try_strptime(spelled, $spelling))"
+    if re.search("%-?j", spelling):  # DuckDB 1.4 reads day 366 of a common year as the next 1 January.
+        year = "year(try_strptime(spelled, replace($spelling, '%j', '366')) + interval 2 days)"
+        sql = f"case when dayofyear(make_date({year}, 12, 31)) = 365 then null else {sql} end"
     (microseconds,) = select_from(pa.table({"spelled": text}), sql, {"spelling": spelling.replace("%-", "%")})
     return microseconds.cast(TIMESTAMP)
 
