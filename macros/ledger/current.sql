@@ -45,9 +45,13 @@
 {% macro _lapsed_overrides() -%}
 (
     select held.batch_id, given.override_id
-    from {{ dqrun._current_batches() }} as held
+    from {{ dqrun._ledger('batch') }} as held
     join {{ dqrun._ledger('override') }} as given on given.data_source = held.data_source
     where held.kind = 'GATE' and held.state = 'HELD_POST_STAGE' and given.expires_at > given.overridden_at
+        and not exists (
+            select 1 from {{ dqrun._ledger('batch') }} as later
+            where later.batch_id = held.batch_id and later.event_number > held.event_number
+        )
         and not ({{ dqrun._is_in_force('given', dqrun._as_utc('current_timestamp')) }})
 )
 {%- endmacro %}

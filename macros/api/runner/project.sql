@@ -5,7 +5,8 @@
 {% macro _api_project() %}
     {% set rule_tables = {} %}
     {% for name in dqrun._rule_table_columns() %}
-        {% do rule_tables.update({name: {'node': dqrun._rule_node(name), 'if_missing': dqrun._missing_rule_table(name)}}) %}
+        {% set table = {'node': dqrun._rule_node(name), 'if_missing': dqrun._missing_rule_table(name)} %}
+        {% do rule_tables.update({name: table}) %}
     {% endfor %}
     {{ return({'rule_tables': rule_tables}) }}
 {% endmacro %}

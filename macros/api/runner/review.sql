@@ -37,7 +37,7 @@
     }) }}
 {% endmacro %}
 
-{#- The rules that a feed or gate would run, prepared on no data. A check's table is not known, so it takes them all. -#}
+{#- The rules that a feed or gate would run, prepared on no data. A check's table is unknown, so it takes all. -#}
 {% macro _api_review_rules(place, cells, options, with_sql) %}
     {% set scope = dqrun._review_scope(place, dict(options, control=none if place.has_control else {})) %}
     {% set selected = {'cells': cells, 'faults': [], 'batch': scope.batch} if place.kind == 'check'
