@@ -5,7 +5,7 @@ import copy
 import re
 
 from feeds.orders import accept, deliver, published, set_up
-from support.project import REPOSITORY
+from support.project import EXECUTE_COLUMNS, REPOSITORY, RULE_COLUMNS
 
 from dqrun._warehouse.warehouse import Warehouse
 
@@ -71,3 +71,13 @@ def test_entry_points_change_no_argument(duckdb_project, monkeypatch):
     assert published(project) == [(1, -1)]
     assert {"_api_judge_rows", "_api_publish", "_api_export", "_api_begin_check"} <= called
     assert changed == []
+
+
+def test_macros_read_only_keys_that_a_stage_of_a_rule_gives():
+    """Jinja would read a misspelt key as false."""
+    text = {path: path.read_text(encoding="utf-8") for path in JINJA}
+    stages = "".join(text[path] for path in JINJA if path.parent.name in ("rules", "checks", "evaluate"))
+    given = {*re.findall(r"\b(\w+)=", stages), *re.findall(r"'(\w+)':", stages), *RULE_COLUMNS, *EXECUTE_COLUMNS}
+    read = set(re.findall(r"\brule(?:\.about|\.test)?(?:\.|\[')(\w+)\b(?!\()", "".join(text.values())))
+    assert len(read) > 40
+    assert sorted(read - given) == []
