@@ -167,6 +167,8 @@ class FeedBatch:
                 f"\n{self.workspace.shown(arrival.data)} is still there. It is tried again once it, its control file, "
                 "the rules or the feed change, or this batch is abandoned."
             )
+            if self.plan.feed.on_hold == "block" and not self.plan.feed.is_dated(arrival.name):
+                message += " As it has no date in its name, a corrected file waits until this batch is abandoned."
         elif self.kept.data.exists():
             message += f"\nThe file is kept as {self.workspace.shown(self.kept.data)}."
         is_lost = self.batch.progress == "OPENED" and not self.kept.data.exists()

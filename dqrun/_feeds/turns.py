@@ -67,7 +67,8 @@ class Turns:
             return None
         batch = blockers[0]
         remedy = f"See why: {self.workspace.command('dqrun', 'show', batch.batch_id)}"
-        file = self._file(arrival, f"batch {batch.batch_id} must be resumed or abandoned first")
+        deed = "abandoned" if batch.abandon_only else "resumed or abandoned"
+        file = self._file(arrival, f"batch {batch.batch_id} must be {deed} first")
         return Wait(file, remedy if batch.state == "ERROR" else None, batch)
 
     def _is_from(self, batch: BatchRecord, arrival: Arrival) -> bool:

@@ -31,6 +31,8 @@ def _is_record(fields: list[str], filled: dict[str, int], layout: FileLayout) ->
         return len(filled) > max(1, width // 2)
     if well_typed and well_typed == typed & set(filled) and len(fields) >= width:
         return True
+    if len(well_typed) >= 2 and len(fields) == width and layout.format.type != "fixed_width":
+        return True
     if len(filled) < 2:
         return False
     if layout.format.type == "fixed_width":

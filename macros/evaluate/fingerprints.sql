@@ -87,18 +87,19 @@
 {% endmacro %}
 
 {% macro _columns_read_by(rule) %}
-    {% set own_sql = rule.test.condition if rule.check_name not in dqrun._built_in_checks() %}
-    {% set sql = [rule.filter, own_sql, rule.check_value if rule.about.is_sql] | select | join(' ') %}
+    {% set own_sql = rule.test.condition if rule.about.package != 'dqrun' %}
+    {% set sql = [rule.filter, own_sql, rule.check_value if rule.about.is_sql] | select | join('\n') %}
     {% if rule.check_name == 'same_as' or modules.re.search('(?i)\\bcolumns\\s*[(]|_dq_rows(?![.]\\S*\\w)', sql) %}
         {{ return(rule.scope.columns) }}
     {% endif %}
     {{ return(rule.columns + rule.groups + dqrun._columns_named_in(sql, rule.scope.columns)) }}
 {% endmacro %}
 
-{#- Whether very different data could give a table check this same result: false, NULL, or "missing there". -#}
+{#- Whether very different data could give a table check this same result: false, NULL, NaN or "missing there".
+    The actual value lists only the first failing groups. -#}
 {% macro _hides_its_cause(rule) %}
     {{ return(rule.check_name in ('aggregate', 'same_as') or rule.null_policy == 'FAIL' or rule.actual_value is none
-        or ': NULL' in rule.actual_value) }}
+        or modules.re.search('(?i)(^|: )-?(null|nan|inf)|; and [0-9]+ more$', rule.actual_value) is not none) }}
 {% endmacro %}
 
 {#- The from clause of the rows of a table check, or of its failing groups or findings. -#}

@@ -21,15 +21,26 @@
 
 {% macro _sortable(moment) %}{{ return(moment.strftime('%Y-%m-%d %H:%M:%S.%f')) }}{% endmacro %}
 
-{#- A new batch's place in the order. A file that is tried again, or sent again under its dated name before it was
-    published, keeps the place of the first try. A file that a person gives by name counts as the newest. -#}
+{#- A new batch's place in the order. A file that is tried again, also from the archive, or sent again under its dated
+    name before it was published, keeps the place of the first try. Any other that a person gives is the newest. -#}
 {% macro _sent_at(batch, plan, retried) %}
     {% set namesakes = dqrun._batches('feed_name = ' ~ dqrun.literal(batch.feed_name) ~ ' and file_name = '
-        ~ dqrun.literal(batch.file_name)) if plan.is_dated else [] %}
-    {% set before = dqrun._with_plans([retried] if retried else namesakes)
+        ~ dqrun.literal(batch.file_name)) if plan.is_dated or not plan.move else [] %}
+    {% for origin in namesakes if origin.batch_id in batch.file_path and origin.state != 'PUBLISHED'
+        and not dqrun._was_out_of_date(origin) %}
+        {{ return(dqrun._with_plans([origin])[0].sent_at) }}
+    {% endfor %}
+    {% set before = dqrun._with_plans([retried] if retried else namesakes if plan.move else [])
         | selectattr('file_path', 'eq', batch.file_path) | list %}
     {% if plan.move and before and before[-1].state != 'PUBLISHED' %}{{ return(before[-1].sent_at) }}{% endif %}
     {{ return(dqrun._sortable(batch.started_at)) }}
+{% endmacro %}
+
+{#- No other hold for good comes after the rules have let a batch through. To run its file again is to insist. -#}
+{% macro _was_out_of_date(batch) %}
+    {% set events = dqrun._ledger('batch') ~ ' where ' ~ dqrun._of_batch(batch) ~ " and progress = 'CHECKED'" %}
+    {{ return(dqrun._any_row(events, "state = 'RUNNING'")
+        and dqrun._any_row(events, "state = 'HELD_POST_STAGE' and abandon_only")) }}
 {% endmacro %}
 
 {#- The batches of any feed that came after this one, and are in its table already. -#}

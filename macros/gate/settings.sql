@@ -8,11 +8,15 @@
     {% if not dqrun._runs_on_this_dbt() %}
         {% do dqrun._stop('On dbt 2, gates run only on DuckDB. Build ' ~ model.name ~ ' with dbt 1.') %}
     {% endif %}
-    {% if 'macro.dbt.is_incremental' in model.depends_on.macros %}{% do dqrun._refuse_dbt_is_incremental() %}{% endif %}
+    {% set code = modules.re.sub('(?s)[{]#.*?#[}]', '', model.raw_code) %}
+    {#- The dependencies have only the calls that parsing reached. -#}
+    {% if 'macro.dbt.is_incremental' in model.depends_on.macros
+        or not dqrun._is_dbt_1() and modules.re.search('[{][{%][^}]*(?<!dqrun[.])\\bis_incremental\\s*[(]', code) %}
+        {% do dqrun._refuse_dbt_is_incremental() %}
+    {% endif %}
     {#- gate() has overwritten an earlier config(), and an incremental model that became a replace would lose its
         rows. -#}
-    {% set earlier = modules.re.search('\\bmaterialized["\']?\\s*[=:]\\s*["\'](?!table|dq_gate)(\\w+)',
-        modules.re.sub('(?s)[{]#.*?#[}]', '', model.raw_code)) %}
+    {% set earlier = modules.re.search('\\bmaterialized["\']?\\s*[=:]\\s*["\'](?!table|dq_gate)(\\w+)', code) %}
     {% if earlier %}
         {% do dqrun._stop(model.name ~ " sets materialized='" ~ earlier.group(1)
             ~ "', but a gate always builds a table. Remove that, "

@@ -9,9 +9,10 @@
 
 {#- Where warnings are errors, dbt 2 would go on, and fail the model only after it has published. -#}
 {% macro _warn(message) %}
-    {% set errors = [] if dqrun._is_dbt_1() else invocation_args_dict.warn_error_options.error %}
-    {% do dqrun._stop(message) if errors | select('in', ['all', '*', 'JinjaLogWarning']) | list
-        else exceptions.warn(message) %}
+    {% set options = {} if dqrun._is_dbt_1() else invocation_args_dict.warn_error_options %}
+    {% set is_error = options and options.error | select('in', ['all', '*', 'JinjaLogWarning']) | list
+        and 'JinjaLogWarning' not in options.warn + options.silence %}
+    {% do dqrun._stop(message) if is_error else exceptions.warn(message) %}
 {% endmacro %}
 
 {% macro _report(batch) %}

@@ -44,5 +44,6 @@
     {% set same_folder = earlier.file_path[:-(earlier.file_name | length)]
         == later.file_path[:-(later.file_name | length)] %}
     {{ return(earlier.feed_name == later.feed_name and earlier.mode == 'replace' and later.mode == 'replace'
-        and same_folder and earlier.sent_at <= later.sent_at and earlier.file_name <= later.file_name) }}
+        and same_folder and later.rows_received > 0
+        and earlier.sent_at <= later.sent_at and earlier.file_name <= later.file_name) }}
 {% endmacro %}

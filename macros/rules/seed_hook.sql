@@ -4,14 +4,26 @@
     {% if not execute %}{{ return('') }}{% endif %}
     {% do dqrun._require_exact_loader() %}
     {% do dqrun._await_note_schema(model) %}
-    {% do dqrun._note_loaded_seed(model) %}
-    {#- dbt 1 blanks a cell that reads null. Projects have only this hook, so it adds the one that mends that. -#}
-    {% if dbt_version.startswith('1.') %}
-        {% do post_hooks.insert(0, {'sql': '{{ dqrun._restore_null_words() }}', 'transaction': true}) %}
+    {% if dqrun._is_dbt_1() %}
+        {#- Projects have only this hook, so it adds the one that runs after the load. -#}
+        {% do post_hooks.insert(0, {'sql': '{{ dqrun._after_seed_load() }}', 'transaction': true}) %}
+    {% else %}
+        {#- dbt 2 can neither add a hook nor undo this one. A load that fails must not leave old rules as the new. -#}
+        {% if model.checksum.checksum not in dqrun._loaded_checksums(model) and dqrun._describe(this) %}
+            {% do dqrun._delete_rows(this, 'true') %}
+        {% endif %}
+        {% do dqrun._note_loaded_seed(model, is_emptied=dqrun._is_empty_run()) %}
     {% endif %}
     {{ return('') }}
 {% endmacro %}
 
+{% macro _after_seed_load() %}
+    {% do dqrun._restore_null_words() %}
+    {% do dqrun._note_loaded_seed(model, is_emptied=dqrun._is_empty_run() and not dqrun._count(this)) %}
+    {{ return('') }}
+{% endmacro %}
+
+{#- dbt 1 blanks a cell that reads null. -#}
 {% macro _restore_null_words() %}
     {% set loaded = load_agate_table() %}
     {#- The text type of a query's result is one that takes no word for NULL. -#}
@@ -28,5 +40,4 @@
         {% do words.extend(cells | map('lower') | select('eq', 'null')) %}
     {% endfor %}
     {% if words %}{% do dqrun._store_rule_seed(model, {'columns': names, 'rows': rows}) %}{% endif %}
-    {{ return('') }}
 {% endmacro %}

@@ -27,12 +27,13 @@
         {% do dqrun._ensure_schema(relation) %}
         {% do dqrun._reshape_seed(relation, types) %}
     {% endif %}
-    {% if not is_same_shape or dqrun._as_grid(rows, names) != dqrun._as_grid(stored.rows, names) %}
+    {% set is_changed = not is_same_shape or dqrun._as_grid(rows, names) != dqrun._as_grid(stored.rows, names) %}
+    {% if is_changed %}
         {% set select = dqrun._select_values(dict(zip(names, types.values())), rows) %}
         {% do dqrun._write_rows(relation, dqrun._columns_of(relation) | map(attribute='sql') | list, select,
             'replace') %}
     {% endif %}
-    {% do dqrun._note_loaded_seed(node) %}
+    {% do dqrun._note_loaded_seed(node, 'replace' if is_changed else 'append') %}
 {% endmacro %}
 
 {% macro _with_plain_ids(rows) %}

@@ -3,37 +3,40 @@
 
 {% macro _seed_note(node) %}{{ return(dqrun._ledger('loaded_' ~ node.name | lower)) }}{% endmacro %}
 
-{% macro _loaded_checksum(node) %}
+{#- Several files may have the same rows, and dbt 1 and 2 hash one with CRLF differently. -#}
+{% macro _loaded_checksums(node) %}
     {% set note = dqrun._seed_note(node) %}
     {% set rows = dqrun._query('select checksum from ' ~ note) if dqrun._describe(note) else [] %}
-    {{ return(rows[0].checksum if rows else none) }}
+    {{ return(rows | map(attribute='checksum') | list) }}
 {% endmacro %}
 
-{% macro _note_loaded_seed(node) %}
-    {% if dqrun._loaded_checksum(node) == node.checksum.checksum %}{{ return(none) }}{% endif %}
+{#- `mode` is append where the table's rows are as they were. A table that --empty has emptied is no file's. -#}
+{% macro _note_loaded_seed(node, mode='replace', is_emptied=false) %}
+    {% set checksum, loaded = 'emptied' if is_emptied else node.checksum.checksum, dqrun._loaded_checksums(node) %}
+    {% if checksum in loaded and (mode == 'append' or not loaded[1:]) %}{{ return(none) }}{% endif %}
     {% set note, columns = dqrun._seed_note(node), {'checksum': 'text'} %}
     {% do dqrun._ensure_table(note, {'columns': columns}) %}
-    {% do dqrun._write_rows(note, ['checksum'], dqrun._select_values(columns, [node.checksum]), 'replace') %}
+    {% do dqrun._write_rows(note, ['checksum'], dqrun._select_values(columns, [{'checksum': checksum}]), mode) %}
 {% endmacro %}
 
 {% macro _require_current_seed(node) %}
     {#- To defer is to ask for another target's rules. -#}
     {% if node.resource_type != 'seed'
-        or dqrun._readable_relation(node) | string != dqrun._own_relation(node) | string %}
+        or dqrun._readable_relation(node) | string != dqrun._writable_relation(node, node.alias) | string %}
         {{ return(none) }}
     {% endif %}
     {% set has_hook = 'require_exact_seed' in (node.config.get('pre-hook') or node.config.get('pre_hook')) | string %}
-    {% set loaded = dqrun._loaded_checksum(node) %}
+    {% set loaded = dqrun._loaded_checksums(node) %}
     {% set seed_them = '`dbt seed --select data_quality_rule data_quality_rule_execute`' %}
     {% set doubt = 'it is over 1 MB, so dbt does not hash it' if node.checksum.name == 'path'
-        else none if loaded == node.checksum.checksum
+        else none if node.checksum.checksum in loaded
         else 'it lacks the pre-hook dqrun.require_exact_seed()' if not has_hook
         else 'it was loaded by an older dqrun. Run ' ~ seed_them ~ ' once' if not loaded
         else none %}
     {% if doubt %}
         {% do log('The rules are used as last seeded. dqrun cannot tell whether ' ~ node.original_file_path
             ~ ' has changed since: ' ~ doubt ~ '.', info=true) %}
-    {% elif loaded != node.checksum.checksum %}
+    {% elif node.checksum.checksum not in loaded %}
         {% do dqrun._stop(node.original_file_path ~ ' is not the version that is loaded into target ' ~ target.name
             ~ ', so its rules would not be the ones that judge. Nothing was checked or published. Run ' ~ seed_them
             ~ ', then this again.') %}

@@ -151,3 +151,22 @@ def test_a_copy_is_flushed_through_a_handle_that_can_write(duckdb_project, monke
     given = project.write("inbox/1.csv", "id,amount\n1,10\n")
     given.chmod(0o444)
     assert (project.dqrun("run", "orders", given).status, flushed) == (0, [0])
+
+
+def test_a_held_file_that_is_run_again_from_the_archive_keeps_its_place(duckdb_project):
+    project = set_up(duckdb_project, RULES[2:], publish={"mode": "merge"})
+    deliver(project, "20240101.csv", "1,-1", "2,2")
+    deliver(project, "20240102.csv", "2,22")
+    held = project.dqrun("run", "--json").json["batches"][0]
+    project.edit("seeds/data_quality_rule.csv", "GATING", "PASSIVE")
+    again = project.dqrun("run", "orders", f"archive/orders/{held['batch_id']}/20240101.csv", "--json").batch
+    assert again["rows"] == {"received": 2, "published": 1, "quarantined": 1, "rejected": 0}
+    assert published(project) == [(1, -1), (2, 22)]
+
+
+def test_a_file_with_no_rows_does_not_give_up_a_held_one(duckdb_project):
+    project = set_up(duckdb_project, RULES[2:], publish={"mode": "replace"})
+    deliver(project, "north.csv", "1,-1")
+    deliver(project, "south.csv")
+    assert project.dqrun("run").status == 1
+    assert states(project) == [("north.csv", HELD), ("south.csv", "PUBLISHED")]

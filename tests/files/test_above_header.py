@@ -18,6 +18,7 @@ def both_ways(read, line, columns):
     [
         *((line, TWO) for line in ("7,oops", "oops,7", "7x,oops", "7, oops", "7,8,9", "7,")),
         *((line, FIVE) for line in ("7,2024-02-30", "7,oops,,,", "x7,oops,c,d,", "x7,2024-01-02,c")),
+        ("bob, 1x, 2, 3", {"n": "text", "a": "integer", "b": "integer", "c": "integer"}),
     ],
 )
 def test_a_mistyped_or_ragged_record_is_a_fault(read, line, columns):

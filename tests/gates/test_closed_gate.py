@@ -122,6 +122,8 @@ def test_an_override_sees_through_a_bare_verdict_and_past_the_time_of_the_build(
     """Each gate is built with its first rows, overridden, and built with its second: it is `covered` or not."""
     total, positive = rule("aggregate", value="sum(amount) <= 100"), rule("between", "amount", min=0)
     by_id = total | {"group_by": "id"}
+    commented = rule("expression", value="/* supplier's cap */ amount <= 100 or 'a' = 'b'")
+    with_nan = "id, case when id = 2 then cast('NaN' as real) else amount end as amount"
     stamped = "id, amount, current_timestamp as loaded_at"
     dated = (
         "amount, case when id = 1 then timestamp '2024-01-01 00:00:00' else timestamp '2024-01-02 00:00:00' end as t"
@@ -142,6 +144,8 @@ def test_an_override_sees_through_a_bare_verdict_and_past_the_time_of_the_build(
         "unlike": (rule("same_as", "id", value="main.original"), None, "*", [(1, 2)], [(1, 3)], False),
         "keyed": (positive, "'id'", stamped + ", '{{ invocation_id }}' as run", [(1, -1)], [(1, -1)], True),
         "keyless": (positive, None, stamped, [(1, -1)], [(1, -1), (2, 5)], True),
+        "behind_nan": (rule("max", "amount", max=100), None, with_nan, [(1, 101), (2, 0)], [(1, 999), (2, 0)], False),
+        "commented": (commented, "'id'", "*", [(1, 101)], [(1, 999)], False),
         "other_day": (positive, None, dated, [(1, -1)], [(2, -1)], False),
         "other_limit": (rule("expression", value="amount > id"), "'amount'", "*", [(2, 1)], [(9, 1)], False),
     }

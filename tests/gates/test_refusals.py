@@ -33,6 +33,7 @@ def test_mistakes_in_a_gated_model(duckdb_project):
         "twice": ({"after": "{{ dqrun.gate('linked') }}"}, "calls dqrun.gate() twice"),
         "dbts_own": ({"select": dbts_own}, "Call dqrun.is_incremental() instead"),
         "dbts_own_nested": ({"select": "select * from main.incoming {{ newer() }}"}, "Call dqrun.is_incremental()"),
+        "dbts_own_late": ({"select": dbts_own.replace("if is_", "if execute and is_")}, "Call dqrun.is_incremental()"),
         "reserved": ({"select": "select 1 as id, null as _dq_failed_rules"}, "_dq_ are reserved"),
         "unknown_key": ({"arguments": "'test', key='number'"}, 'key names the column "number"'),
         "no_rules": ({"arguments": ""}, '"no_rules" has no active rule'),

@@ -118,3 +118,22 @@ def test_the_runner_reloads_a_seed_under_its_views_and_keeps_its_types(project):
     ]
     checked = operation(project, "check", data_source="test", relation="main.items")
     assert "Rule 1 (rule 1, GATING) failed" in checked.out and "cannot tell" not in checked.out
+
+
+def test_dbt_and_the_runner_agree_on_a_seed_with_crlf_and_a_failed_load_passes_nothing(duckdb_project):
+    project = duckdb_project
+    project.table("items", "code text", [("a",)])
+    project.rules(rule("in_set", "code", value="a"))
+    seed = project.path / "seeds/data_quality_rule.csv"
+    seed.write_bytes(seed.read_bytes().replace(b"\n", b"\r\n"))
+    gate(project, "coded", "'test'", "select * from main.items")
+    assert project.dbt("build", "--select", "+coded").status == 0
+    assert project.dqrun("check", "test", "items").status == 0
+    assert project.dbt("run", "--select", "coded").status == 0
+
+    project.rules(rule("in_set", "code", value="b"))
+    hook = '"{{ dqrun.require_exact_seed() }}"'
+    project.edit("seeds/data_quality_rules.yml", hook, f'[{hook}, "select no_such_column"]')
+    assert project.dbt("seed", "--select", "data_quality_rule").status == 1
+    assert project.dbt("run", "--select", "coded").status == 1
+    assert states(project, "coded") == ["PUBLISHED", "PUBLISHED"]

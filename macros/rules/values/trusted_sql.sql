@@ -52,7 +52,8 @@
 
 {#- The columns that some SQL mentions. -#}
 {% macro _columns_named_in(sql, columns) %}
-    {% set words = modules.re.findall("'[^']*'" ~ '|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\\w+', sql.lower()) %}
+    {% set skipped = '(?s)--[^\\n]*|/[*].*?[*]/|' ~ dqrun._literal_pattern() %}
+    {% set words = modules.re.findall(skipped ~ '|"(?:[^"]|"")*"|`(?:[^`]|``)*`|\\w+', sql.lower()) %}
     {% set named = [] %}
     {% for column in columns if column.name.lower() in words or column.sql.lower() in words %}
         {% do named.append(column) %}
