@@ -1,6 +1,7 @@
 """`dqrun export`, and the macros dqrun.flags and dqrun.pivot."""
 
 import pyarrow.parquet
+import pytest
 from checks.judged import check
 from support.project import rule
 
@@ -43,6 +44,7 @@ def test_a_feed_batch_while_held_and_once_published(project):
     assert not [name for name in project.tables("main_dq") if "stage" in name or "flagged" in name]
 
 
+@pytest.mark.slow
 def test_a_gate_batch_for_as_long_as_its_rows_are_kept(project):
     project.table("t", "id integer, name text, amount integer", [(1, "=1+1", 5), (2, "a#b", -2), (3, None, 0)])
     project.write("models/test.sql", "{{ dqrun.gate(key='id') }} select * from main.t")

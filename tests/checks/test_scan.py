@@ -1,5 +1,6 @@
 """The one scan of all row rules, on tables that crowd it."""
 
+import pytest
 from checks.judged import check, failing_ids
 from support.project import rule
 
@@ -10,6 +11,7 @@ def test_a_column_that_is_named_like_a_flag_is_only_data(project):
     assert check(project).counts == {1: ("F", 1, 1), 2: ("P", 2, 0)}
 
 
+@pytest.mark.slow
 def test_820_columns_with_a_rule_each(postgres_project):
     project, names = postgres_project, [f"c{number}" for number in range(1, 821)]
     layout = {"files": "landing/*.csv", "key": "c1", "columns": dict.fromkeys(names, "integer")}

@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from support.project import rule
 
 SCRIPT = """
@@ -15,6 +16,7 @@ print("pass\\nfail")
 """
 
 
+@pytest.mark.slow
 def test_no_transaction_is_open_while_a_script_runs(postgres_project, monkeypatch):
     project = postgres_project
     address = "host={host} port={port} user={user} dbname={dbname}".format(**project.warehouse.output())

@@ -79,6 +79,7 @@ def test_results_are_partitioned_by_data_source_and_month(postgres_project):
 
 
 @pytest.mark.not_on("spark", reason="Spark's plain tables have no UPDATE.")
+@pytest.mark.slow
 def test_prune_removes_old_detail_and_keeps_the_record(project):
     set_up(project)
     deliver(project, "done.csv", "1,-1")

@@ -4,6 +4,7 @@ import pytest
 from feeds.orders import accept, deliver, landing, published, set_up, states
 
 
+@pytest.mark.slow
 def test_a_feed_that_postgres_cannot_store_is_refused_before_its_file_is_claimed(postgres_project):
     project = postgres_project
 
@@ -36,6 +37,7 @@ def test_a_narrower_table_does_not_round_a_feeds_values(project):
 
 
 @pytest.mark.parametrize("is_older", [False, True], ids=["current", "as 0.1.0 left it"])
+@pytest.mark.slow
 def test_a_second_role_with_grants_works_in_a_new_month(postgres_project, is_older):
     project = set_up(postgres_project)
     deliver(project, "1.csv", "1,10")

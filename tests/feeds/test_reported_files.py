@@ -8,6 +8,7 @@ from support.project import rule
 
 
 @pytest.mark.not_on("spark", reason="It is about reading files, and takes a run for each.")
+@pytest.mark.slow
 def test_each_file_gives_its_known_answer(project):
     feeds = {}
     for number, case in enumerate(CASES):

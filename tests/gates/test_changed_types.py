@@ -20,6 +20,7 @@ def indexes(project, table):
 
 
 @pytest.mark.not_on("spark", reason="Spark has no indexes, and cannot change a column's type.")
+@pytest.mark.slow
 def test_changed_types_keep_every_value_or_are_refused(project):
     project.rules(rule("between", "id", min=0, type="DROP"))
     cases = {
@@ -107,6 +108,7 @@ def test_rules_see_a_contracts_rounding_and_a_view_keeps_its_column(postgres_pro
 
 
 @pytest.mark.not_on("spark", reason="Spark's plain tables have no UPDATE.")
+@pytest.mark.slow
 def test_each_table_has_a_quarantine_that_keeps_its_name(project):
     project.rules(rule("not_null", "id", type="DROP"))
 

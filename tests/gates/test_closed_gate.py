@@ -118,6 +118,7 @@ def test_an_override_covers_exactly_the_failure_that_was_accepted(project):
     assert project.dqrun("override", ids["expired"], "--rule", 1, "--reason", "Again", "--json").counts[1][0] == "O"
 
 
+@pytest.mark.slow
 def test_an_override_sees_through_a_bare_verdict_and_past_the_time_of_the_build(project):
     """Each gate is built with its first rows, overridden, and built with its second: it is `covered` or not."""
     total, positive = rule("aggregate", value="sum(amount) <= 100"), rule("between", "amount", min=0)

@@ -25,6 +25,7 @@ def overlap(project):
 
 
 @pytest.mark.not_on("dbt2", reason="dbt 2 is run on DuckDB only.")
+@pytest.mark.slow
 def test_overlapping_builds_publish_each_row_once(postgres_project):
     project = postgres_project
     project.rules(rule("not_null", "id"))

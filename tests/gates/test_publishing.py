@@ -14,6 +14,7 @@ WITHOUT_MART = ("--exclude", "dqrun.mart")
 
 
 @pytest.mark.not_on("spark", reason="Spark's plain tables have no MERGE.")
+@pytest.mark.slow
 def test_append_merge_and_changed_columns_behave_as_in_an_incremental_model(project):
     project.rules(rule("between", "amount", min=0, type="DROP"))
     project.table("incoming", "id integer, amount integer", [(1, 10), (2, 20), (8, -1)])

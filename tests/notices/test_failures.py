@@ -59,6 +59,7 @@ def test_failed_deliveries_change_nothing_keep_secrets_and_are_tried_again(peopl
     assert SECRET not in run.text + retried.text + caplog.text + str(ledger)
 
 
+@pytest.mark.slow
 def test_a_process_ends_while_its_endpoints_still_hang(people, endpoints):
     """They never finish answering, so a process that waited for them would never end."""
     hung, hung_sink, working = endpoints

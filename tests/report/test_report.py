@@ -3,6 +3,7 @@
 import json
 from html import unescape
 
+import pytest
 from report.ledgers import FILE_NAME, MARKUP, PERSONAL, REASON, RULE_NAME, VALUE, data_of, fill_year, run_payments
 from support.project import rule
 
@@ -100,6 +101,7 @@ def test_a_dbt_gate_whose_override_is_older_than_the_report(duckdb_project):
     assert ">Nothing is held</h1>" in html
 
 
+@pytest.mark.slow
 def test_a_year_of_twenty_feeds_is_under_5_mb(duckdb_project):
     fill_year(duckdb_project)
     summary, html, data = written(duckdb_project)
