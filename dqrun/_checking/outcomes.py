@@ -43,7 +43,7 @@ def describe(workspace: Workspace, records: list[BatchRecord], sample_rows: int)
         return []
     ledger = workspace.ledger
     batch_ids = [record.batch_id for record in records]
-    summaries = _grouped(ledger.summaries(batch_ids), "batch_id")
+    summaries = _grouped(ledger.summaries(records), "batch_id")
     sampled = [batch_id for batch_id in batch_ids if sample_rows and any(s["fail_count"] for s in summaries[batch_id,])]
     failing = ledger.failing_records(sampled, sample_rows) if sampled else []
     failing_by_rule = _grouped(failing, "batch_id", "step", "rule_id")

@@ -85,9 +85,11 @@ class Ledger:
         (row,) = self.query(f"select plan from {self.table('plan')} where batch_id = {self.literal(batch.batch_id)}")
         return Plan.of(json.loads(row["plan"]))
 
-    def summaries(self, batch_ids: list[str]) -> list[Record]:
-        of_batches = self.among("batch_id", batch_ids)
-        return self.query(f"select * from {self.sql.summaries} as s where {of_batches} order by step desc, rule_id")
+    def summaries(self, batches: list[BatchRecord]) -> list[Record]:
+        of_batches = self.among("batch_id", (batch.batch_id for batch in batches))
+        may_lapse = any(batch.kind == "GATE" and batch.is_open for batch in batches)
+        current = self.sql.summaries if may_lapse else self.sql.quick_summaries
+        return self.query(f"select * from {current} as s where {of_batches} order by step desc, rule_id")
 
     def failing_records(self, batch_ids: list[str], limit: int) -> list[Record]:
         """The first stored failures of each rule."""

@@ -146,6 +146,7 @@ class LedgerSql:
     tables: dict[str, str]
     batches: str
     summaries: str
+    quick_summaries: str  # Right for any batch but a held gate's, whose overrides can lapse.
     types: dict[str, str]
 
 

@@ -24,7 +24,7 @@ def export_batch(workspace: Workspace, batch_id: str, marking: Marking, path: Pa
     ledger = workspace.ledger
     batch = ledger.batch(batch_id)
     ledger.open_to_write()
-    if not any(summary["step"] == "POST_STAGE" for summary in ledger.summaries([batch.batch_id])):
+    if not any(summary["step"] == "POST_STAGE" for summary in ledger.summaries([batch])):
         raise DqrunError(
             f"The rows of batch {batch.batch_id} ({batch.state}) were never checked, so none can be marked. "
             f"See its rejected records with: {workspace.command('dqrun', 'show', batch.batch_id)}"

@@ -30,7 +30,7 @@
 
 {#- Judges file rules once more, and stores a revision of each whose actual value has changed. -#}
 {% macro _evaluate_again(rules, scope) %}
-    {% set summaries = dqrun._summaries([scope.batch.batch_id]) %}
+    {% set summaries = dqrun._summaries(scope.batch) %}
     {% for rule in dqrun._measure_counts(rules) %}
         {% set before = summaries | selectattr('rule_id', 'eq', rule.id) | first %}
         {% do dqrun._record_verdicts([rule], scope, before.revision + 1) if rule.actual_value != before.actual_value %}

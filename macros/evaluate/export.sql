@@ -82,7 +82,7 @@ from {{ flagged }}{{ ' where ' ~ dqrun._any_failed(rules) if only_invalid }}{{ '
 
 {% macro _require_same_failures(batch, rules, scope) %}
     {% set failures, recorded = dqrun._count_failures(rules, scope), {} %}
-    {% for summary in dqrun._summaries([batch.batch_id]) %}
+    {% for summary in dqrun._summaries(batch) %}
         {% do recorded.update({summary.rule_id: summary.fail_count}) %}
     {% endfor %}
     {% set row_count = dqrun._count(dqrun._work_table(scope.batch, 'flagged')) %}

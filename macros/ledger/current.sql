@@ -10,10 +10,12 @@
 )
 {%- endmacro %}
 
-{#- A rule has a later revision when it was judged again at the moment of publishing. -#}
-{% macro _current_summaries() -%}
-{% set override_id = 'coalesce(accepted.override_id, '
-    ~ 'case when lapsed.batch_id is null then carried_override_id end)' -%}
+{#- A rule has a later revision when it was judged again at the moment of publishing. Only a held gate's overrides
+    can lapse, and the summaries of other batches are much quicker to read without asking. -#}
+{% macro _current_summaries(may_lapse=true) -%}
+{% set carried = 'case when lapsed.batch_id is null then carried_override_id end' if may_lapse
+    else 'carried_override_id' -%}
+{% set override_id = 'coalesce(accepted.override_id, ' ~ carried ~ ')' -%}
 (
     select
         summary.*,
@@ -24,14 +26,18 @@
     left join (
         select batch_id, fingerprint, max(override_id) as override_id
         from {{ dqrun._ledger('override') }} as given
+        {%- if may_lapse %}
         where not exists (
             select 1 from {{ dqrun._lapsed_overrides() }} as lapsed
             where lapsed.batch_id = given.batch_id and lapsed.override_id = given.override_id
         )
+        {%- endif %}
         group by batch_id, fingerprint
     ) as accepted on accepted.batch_id = summary.batch_id and accepted.fingerprint = summary.fingerprint
+    {%- if may_lapse %}
     left join {{ dqrun._lapsed_overrides() }} as lapsed
         on lapsed.batch_id = summary.batch_id and lapsed.override_id = summary.carried_override_id
+    {%- endif %}
     where not exists (
         select 1 from {{ dqrun._ledger('summary') }} as later
         where later.batch_id = summary.batch_id and later.rule_id = summary.rule_id and later.step = summary.step
@@ -120,9 +126,10 @@
     {{ return(dqrun._batches(condition)) }}
 {% endmacro %}
 
-{% macro _summaries(batch_ids) %}
-    {{ return(dqrun._query('select * from ' ~ dqrun._current_summaries() ~ ' as summaries where '
-        ~ dqrun._in_list('batch_id', batch_ids) ~ ' order by step desc, rule_id') if batch_ids else []) }}
+{% macro _summaries(batch) %}
+    {% set current = dqrun._current_summaries(batch.kind == 'GATE' and batch.state == 'HELD_POST_STAGE') %}
+    {{ return(dqrun._query('select * from ' ~ current ~ ' as summaries where ' ~ dqrun._of_batch(batch)
+        ~ ' order by step desc, rule_id')) }}
 {% endmacro %}
 
 {#- The first stored failing records of each rule. -#}

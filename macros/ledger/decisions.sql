@@ -12,7 +12,7 @@
         {% do dqrun._stop('days is "' ~ days ~ '". Give a number of days above 0 and under 10,000.') %}
     {% endif %}
 
-    {% set failed = dqrun._summaries([batch.batch_id]) | selectattr('verdict', 'eq', 'F') | list %}
+    {% set failed = dqrun._summaries(batch) | selectattr('verdict', 'eq', 'F') | list %}
     {% set failed_ids = failed | map(attribute='rule_id') | map('string') | unique | list %}
     {% set ids = rule_ids | map('string') | list if rule_ids | is_list
         else modules.re.findall('[^ ,|]+', rule_ids | string) %}

@@ -1,6 +1,7 @@
+{#- Of a feed's batch, or of one that is being judged. -#}
 {% macro _blocking_rules(batch) %}
-    {{ return(dqrun._query('select rule_id, step from ' ~ dqrun._current_summaries() ~ ' as summaries where '
-        ~ dqrun._of_batch(batch) ~ ' and is_blocking order by step desc, rule_id')) }}
+    {{ return(dqrun._query('select rule_id, step from ' ~ dqrun._current_summaries(may_lapse=false)
+        ~ ' as summaries where ' ~ dqrun._of_batch(batch) ~ ' and is_blocking order by step desc, rule_id')) }}
 {% endmacro %}
 
 {#- The changes that hold a batch, or none when its gate is open. `lost` is how many of its rows would not be

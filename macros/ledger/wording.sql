@@ -16,7 +16,7 @@
 {% endmacro %}
 
 {% macro _report(batch) %}
-    {% set summaries = dqrun._summaries([batch.batch_id]) %}
+    {% set summaries = dqrun._summaries(batch) %}
     {% set any_failure = summaries | selectattr('fail_count') | list %}
     {% set blocking = summaries | selectattr('is_blocking') | map(attribute='rule_id') | list %}
     {% set beyond = {} %}

@@ -11,6 +11,7 @@
         'tables': tables,
         'batches': dqrun._current_batches(),
         'summaries': dqrun._current_summaries(),
+        'quick_summaries': dqrun._current_summaries(may_lapse=false),
         'types': dqrun._types(),
     }) }}
 {% endmacro %}
