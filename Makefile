@@ -32,7 +32,7 @@ test-opensearch: .venv/.dev
 	$(PYTEST) tests/opensearch
 
 test-spark: .venv/.spark
-	$(PYTEST) --numprocesses 2 --engines spark
+	$(PYTEST) --numprocesses 2 --dist worksteal --engines spark
 	$(PYTEST) --numprocesses 2 --engines thrift
 
 lint: .venv/.dev

@@ -1,5 +1,6 @@
 """A rule that cannot be judged is an error that names it and its cell, and records nothing."""
 
+import pytest
 from checks.judged import check, failing_ids, refused, stored
 from support.project import rule
 
@@ -122,6 +123,7 @@ def test_fuzzy_unique_refuses_what_is_past_its_limits(duckdb_project):
     assert "Rule 2 (rule 2), data_name: a value is longer than 255" in result.text
 
 
+@pytest.mark.not_on("spark", reason="It is about finding macros, in which the engine plays no part.")
 def test_own_checks_beside_the_built_in_ones(project):
     project.table("t", "id integer, name text", [(1, "a"), (2, "a"), (3, "-"), (4, "-"), (5, "b")])
     project.write(

@@ -99,6 +99,7 @@ def test_a_file_that_errs_makes_one_batch_and_outlives_the_next_of_its_name(duck
     assert project.dqrun("status").status == 0
 
 
+@pytest.mark.not_on("spark", reason="It is about files, in which the engine plays no part.")
 def test_two_feeds_of_one_table_do_not_both_publish_a_file(project):
     project.rules(rule("new_file", step="PRE_STAGE"), source="orders")
     project.settings(feeds={name: LAYOUT | {"files": f"landing/{name}/*.csv"} for name in "abc"})

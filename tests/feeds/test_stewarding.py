@@ -11,6 +11,7 @@ from dqrun._errors import DqrunError
 from dqrun._workspace import open_workspace
 
 
+@pytest.mark.not_on("spark", reason="Its many commands are slow there, and the invoice case has an override.")
 def test_decisions_are_recorded_once_and_refused_with_the_reason(project):
     set_up(project)
     deliver(project, "1.csv", "1,-1", "2,", "3,30")
@@ -38,6 +39,7 @@ def test_decisions_are_recorded_once_and_refused_with_the_reason(project):
     assert "is PUBLISHED, which is final" in project.dqrun("abandon", batch_id, "--reason", "x").err
 
 
+@pytest.mark.not_on("spark", reason="The stored ledgers resume a staged batch there.")
 def test_a_staged_batch_resumes_with_its_own_rules_and_without_its_files(project):
     set_up(project)
     deliver(project, "1.csv", "1,-1", "2,")

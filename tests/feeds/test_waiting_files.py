@@ -164,6 +164,7 @@ def test_an_unreachable_warehouse_leaves_the_file(postgres_project):
     assert "Cannot connect to the warehouse of target dev" in result.err
 
 
+@pytest.mark.not_on("spark", reason="dbt-spark turns ANSI mode off, so a cast gives NULL and not an error.")
 def test_a_rule_that_fails_on_one_file_is_named_and_does_not_stop_the_others(project):
     as_number = rule("expression", value="cast(amount as integer) > 0", name="positive")
     set_up(project, [rule("not_null", "id"), as_number], columns={"id": "integer", "amount": "text"})

@@ -86,6 +86,7 @@ def assert_documented(project):
         assert manifest["macros"][f"macro.dqrun.{name}"]["description"]
 
 
+@pytest.mark.not_on("spark", reason="It is about dbt's commands, in which the engine plays no part.")
 def test_a_deferred_build_reads_production_and_writes_only_its_own_ledger(project):
     output = project.warehouse.output()
     outputs = {"dev": output, "ci": output | {"schema": "ci"}}

@@ -41,6 +41,8 @@ def pytest_collection_modifyitems(config, items):
                 item.add_marker(pytest.mark.skip(reason=mark.kwargs["reason"]))
     config.hook.pytest_deselected(items=[item for item in items if not _is_taken(item, config)])
     items[:] = [item for item in items if _is_taken(item, config)]
+    # Spark's own tests have the longest of all, which must not be left to run alone at the end.
+    items.sort(key=lambda item: _folder(item) != "spark")
 
 
 def _is_taken(item, config):
