@@ -1,6 +1,7 @@
 """A consumer's dbt project, which a test drives as a user would."""
 
 import csv
+import gc
 import io
 import json
 import os
@@ -93,7 +94,8 @@ class Project:
         shutil.copy(EXAMPLE / "dbt_project.yml", self.path)
         if self.engine == "spark":
             self.write("dbt_project.yml", (EXAMPLE / "dbt_project.yml").read_text() + SEED_DISPATCH)
-        shutil.copytree(EXAMPLE / "seeds", self.path / "seeds")
+        # With new times: dbt does not read a file again that is older than its last parse.
+        shutil.copytree(EXAMPLE / "seeds", self.path / "seeds", copy_function=shutil.copyfile)
         self.rules()
         self.settings()
         return self
@@ -165,6 +167,8 @@ class Project:
                 main([str(argument) for argument in arguments])
             except SystemExit as ended:
                 result = Result(ended.code, out.getvalue(), err.getvalue())
+        if self.engine == "spark":
+            gc.collect()  # The JVM keeps a statement's memory until Python has let go of its DataFrame.
         assert "failed unexpectedly" not in result.err, result.err
         return result
 
