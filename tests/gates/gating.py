@@ -30,7 +30,8 @@ def failure(result, model):
     if "Execution Summary" in result.out:  # dbt 2 does not always name the model there.
         assert result.nodes.get(model) == "error" and result.messages[model].strip() in result.out, result.out
         return result.messages[model]
-    found = re.search(rf"Failure in model {model} \(.*?(?=Failure in |Done\. PASS)", result.out, re.DOTALL)
+    heading = r"(?:Failure|\[ERROR\]:) in "  # as dbt 1.11 and 1.12 word it
+    found = re.search(rf"{heading}model {model} \(.*?(?={heading}|Done\. PASS)", result.out, re.DOTALL)
     assert found, result.out
     return found[0]
 

@@ -39,7 +39,8 @@ def test_a_closed_gate_keeps_the_results_and_the_last_good_table(project):
     assert "never_good" not in project.tables("main")
     assert "Warning in the gate of invoice" in first.out
     assert "1 active rule(s) of test left out: 1 at PRE_STAGE" in first.out
-    assert "WARNING" not in first.out and "eprecat" not in first.out
+    other_warnings = [line for line in first.out.splitlines() if "WARNING" in line and "in the gate" not in line]
+    assert other_warnings == [] and "eprecat" not in first.out
 
     project.table("incoming", COLUMNS, [*GOOD, BAD])
     closed = project.dbt("build", "--select", "invoice+")
