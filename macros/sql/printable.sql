@@ -12,13 +12,8 @@
 
 {% macro _escaped(character) %}
     {% set escaped = tojson(character)[1:-1] %}
-    {#- dbt 2's tojson leaves all beyond ASCII as it is, and Jinja has no ord(). -#}
-    {% for start in ('007', '008', '009', '202', '206') if escaped == character %}
-        {% for digit in '0123456789abcdef' if fromjson('"\\u' ~ start ~ digit ~ '"') == character %}
-            {{ return('\\u' ~ start ~ digit) }}
-        {% endfor %}
-    {% endfor %}
-    {{ return(escaped) }}
+    {#- dbt 2's tojson leaves all beyond ASCII as it is. -#}
+    {{ return(dqrun._json_escape(character) if escaped == character else escaped) }}
 {% endmacro %}
 
 {% macro _printable_each(lines) %}

@@ -19,7 +19,7 @@
 
 {#- Where to write beside one of dqrun's models. Under --defer, dbt 2 gives an unselected node production's place. -#}
 {% macro _writable_relation(node, name) %}
-    {% if dbt_version.startswith('1.') %}
+    {% if dqrun._is_dbt_1() %}
         {{ return(api.Relation.create(node.database, node.schema, name, type='table')) }}
     {% endif %}
     {% set database = generate_database_name(node.config.get('database'), node) | trim %}
