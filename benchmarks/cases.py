@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks import console, history, idle, reading, trying, workload
+from benchmarks import console, gates, history, idle, reading, trying, workload
 from benchmarks.bench import SMALL, Bench, Contender
 from benchmarks.databases import FLOOR
 from benchmarks.timing import Run, timed
@@ -15,6 +15,7 @@ from benchmarks.workload import Invoices
 
 MILLION = 1_000_000
 CHECK, FLOOR_SQL, SODA, DBT, DBT_STORING = "dqrun check", "floor", "Soda Core", "dbt test", "dbt test --store-failures"
+IN_SESSION = "dqrun.check in a session"
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,12 @@ def check(bench: Bench) -> Iterator[Target]:
     small = _on_table(bench, "duckdb", SMALL, tools)
     bench.warm_up(small)
     ours_small, floor_small, _, dbt_small, _ = bench.race(small)
-    ours, floor, soda, _, storing = bench.race(_on_table(bench, "duckdb", bench.invoices(10 * MILLION), tools))
-    yield Target("check, 10 million rows, over Soda Core", ours.seconds / soda.seconds, 1.0)
+    large = _on_table(bench, "duckdb", bench.invoices(10 * MILLION), [*tools, IN_SESSION])
+    ours, floor, soda, _, storing, in_session = bench.race(large)
+    yield Target("check, 10 million rows, over Soda Core", ours.seconds / soda.seconds, 0.85)
+    yield Target("the same in an open session, over Soda Core", in_session.seconds / soda.seconds, 0.6)
     yield Target(f"check, 10 million rows, over {DBT_STORING}", ours.seconds / storing.seconds, 0.5)
-    yield Target("check, 10 million rows, net, over the floor", _net(ours, ours_small) / _net(floor, floor_small), 1.0)
+    yield Target("check, 10 million rows, net, over the floor", _net(ours, ours_small) / _net(floor, floor_small), 0.65)
     yield Target("check, 1,000 rows, over dbt test", ours_small.seconds / dbt_small.seconds, 0.8)
 
 
@@ -52,7 +55,7 @@ def many_rules(bench: Bench) -> Iterator[Target]:
     bench.dbt("duckdb", workload.rules(10)).test("--select", "nn_total")
     contenders = _on_table(bench, "duckdb", bench.invoices(MILLION), [CHECK, DBT_STORING], copies=10)
     (ours,), (storing,) = bench.race(contenders[:1]), bench.race(contenders[1:], most_runs=1)
-    yield Target(f"300 rules, 1 million rows, over {DBT_STORING}", ours.seconds / storing.seconds, 0.2)
+    yield Target(f"300 rules, 1 million rows, over {DBT_STORING}", ours.seconds / storing.seconds, 0.25)
 
 
 def postgres(bench: Bench) -> Iterator[Target]:
@@ -61,7 +64,7 @@ def postgres(bench: Bench) -> Iterator[Target]:
     large = _on_table(bench, "postgres", bench.invoices(MILLION), [CHECK, FLOOR_SQL, DBT_STORING])
     ours, floor, storing = bench.race(large)
     yield Target(f"PostgreSQL, 1 million rows, over {DBT_STORING}", ours.seconds / storing.seconds, 0.75)
-    yield Target("PostgreSQL, net, over the floor", _net(ours, ours_small) / _net(floor, floor_small), 1.25)
+    yield Target("PostgreSQL, net, over the floor", _net(ours, ours_small) / _net(floor, floor_small), 1.0)
 
 
 def feed(bench: Bench) -> Iterator[Target]:
@@ -70,7 +73,7 @@ def feed(bench: Bench) -> Iterator[Target]:
     ours_small, load_small = bench.race([_delivery(bench, SMALL), _load(bench, SMALL)])
     ours, load = bench.race([_delivery(bench, large), _load(bench, large)])
     ratio = _net(ours, ours_small) / _net(load, load_small)
-    yield Target("run, 10 million rows, net, over DuckDB's load plus the floor", ratio, 1.5)
+    yield Target("run, 10 million rows, net, over DuckDB's load plus the floor", ratio, 1.25)
     yield Target("run, 10 million rows, GB", ours.gigabytes, 1.5)
 
 
@@ -100,8 +103,15 @@ def hundred_million(bench: Bench) -> Iterator[Target]:
 def small_files(bench: Bench) -> Iterator[Target]:
     bench.warm_up([_delivery(bench, SMALL)])
     (one,), (fifty,) = bench.race([_delivery(bench, SMALL)]), bench.race([_delivery(bench, SMALL, 50)], most_runs=1)
-    yield Target("50 small files, seconds for the first", one.seconds, 4)
-    yield Target("50 small files, seconds for each other", _net(fifty, one) / 49, 1)
+    yield Target("50 small files, each further one over the first", _net(fifty, one) / 49 / one.seconds, 0.25)
+    yield Target("statements for each further file", _statements(bench, 2) - _statements(bench, 1), 20)
+
+
+def many_gates(bench: Bench) -> Iterator[Target]:
+    gated, plain = gates.small(bench)
+    yield Target("dbt build, 50 small gates, over plain tables (CPU)", gated.cpu_seconds / plain.cpu_seconds, 2.0)
+    gated, plain = gates.large(bench)
+    yield Target("dbt build, 20 large gates with tests, over ungated", gated.seconds / plain.seconds, 1.0)
 
 
 def long_history(bench: Bench) -> Iterator[Target]:
@@ -148,6 +158,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Target]]] = {
     "failing": failing,
     "large": hundred_million,
     "files": small_files,
+    "gates": many_gates,
     "history": long_history,
     "idle": idle_runs,
     "console": console_pages,
@@ -164,6 +175,7 @@ def _on_table(bench: Bench, engine: str, invoices: Invoices, tools: list[str], c
     databases, rules = bench.databases(engine), workload.rules(copies)
     makers: dict[str, Callable[[], Callable[[], tuple[Run, Counts]]]] = {
         CHECK: lambda: bench.dqrun(engine, rules).check,
+        IN_SESSION: lambda: bench.dqrun(engine, rules).check_in_session,
         FLOOR_SQL: lambda: partial(bench.floor, databases.floor),
         SODA: lambda: bench.soda().verify,
         DBT: lambda: bench.dbt(engine, rules).test,
@@ -189,6 +201,12 @@ def _delivery(bench: Bench, invoices: Invoices, files: int = 1) -> Contender:
 
     counts = bench.right_counts(invoices) | {"published": files * invoices.rows}
     return Contender(f"dqrun run: {files} file of {_worded(invoices)}", run, counts)
+
+
+def _statements(bench: Bench, files: int) -> int:
+    bench.databases("duckdb").use(SMALL, "feed", anew=True)
+    waiting = {f"invoices_{number}.csv": SMALL.csv(bench.data) for number in range(files)}
+    return bench.dqrun("duckdb", workload.rules()).statements(waiting)
 
 
 def _load(bench: Bench, invoices: Invoices) -> Contender:

@@ -25,7 +25,7 @@ Counts = dict[str, int]
 class Dqrun:
     def __init__(self, folder: Path, profile: dict[str, Any], rules: list[Rule]) -> None:
         self.folder = _dbt_project(folder, profile)
-        _write_yaml(folder / "packages.yml", {"packages": [{"local": str(REPOSITORY)}]})
+        write_yaml(folder / "packages.yml", {"packages": [{"local": str(REPOSITORY)}]})
         (folder / "dbt_packages").mkdir(exist_ok=True)
         (folder / "dbt_packages" / "dqrun").unlink(missing_ok=True)
         (folder / "dbt_packages" / "dqrun").symlink_to(REPOSITORY)
@@ -36,7 +36,7 @@ class Dqrun:
         """Each feed is the usual one with its changes."""
         usual = {"data_source": "bench", "files": "landing/*.csv", "key": "invoiceid", "columns": workload.COLUMNS}
         feeds = {name: deepcopy(usual) | own for name, own in changes.items()}
-        _write_yaml(self.folder / "dqrun.yml", {"settle_seconds": 0, "feeds": feeds})
+        write_yaml(self.folder / "dqrun.yml", {"settle_seconds": 0, "feeds": feeds})
 
     def write_rules(self, rules: list[Rule]) -> None:
         assigned = [
@@ -54,15 +54,31 @@ class Dqrun:
         return self._judged("check", "bench", "main.invoice", "--key", "invoiceid", state="PASSED")
 
     def run(self, files: dict[str, Path]) -> tuple[Run, Counts]:
+        self._land(files)
+        return self._judged("run", state="PUBLISHED", batches=len(files))
+
+    def check_in_session(self) -> tuple[Run, Counts]:
+        """The second check of a process, timed from within."""
+        run = timed([sys.executable, Path(__file__).with_name("in_session.py")], self.folder)
+        found = json.loads(run.output)
+        return Run(found["seconds"], found["cpu_seconds"], run.gigabytes), found["counts"]
+
+    def statements(self, files: dict[str, Path]) -> int:
+        """Those that a run sends through dbt, besides BEGIN and COMMIT, and a bulk load for each file."""
+        self._land(files)
+        command = [sys.executable, "-m", "dqrun", "run", "--verbose"]
+        log = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True).stderr
+        return len(re.findall(r"On dqrun: (?!BEGIN|COMMIT|ROLLBACK|Close)", log)) + len(files)
+
+    def command(self, *arguments: str) -> Run:
+        return timed([sys.executable, "-m", "dqrun", *arguments, "--json"], self.folder)
+
+    def _land(self, files: dict[str, Path]) -> None:
         for name in ("landing", "archive"):
             shutil.rmtree(self.folder / name, ignore_errors=True)
         (self.folder / "landing").mkdir()
         for name, file in files.items():
             (self.folder / "landing" / name).hardlink_to(file)
-        return self._judged("run", state="PUBLISHED", batches=len(files))
-
-    def command(self, *arguments: str) -> Run:
-        return timed([sys.executable, "-m", "dqrun", *arguments, "--json"], self.folder)
 
     def _judged(self, *arguments: str, state: str, batches: int = 1) -> tuple[Run, Counts]:
         run = self.command(*arguments)
@@ -79,8 +95,8 @@ class DbtTests:
         pinned = [f"{name}=={version(name)}" for name in ("dbt-core", "dbt-duckdb", "dbt-postgres", "duckdb")]
         self._program = _installed(peers / "dbt", pinned) / "dbt"
         self.folder = _dbt_project(folder, databases.profile)
-        invoice = {"name": "invoice", "data_tests": [_dbt_test(rule, databases.engine) for rule in rules]}
-        _write_yaml(
+        invoice = {"name": "invoice", "data_tests": [dbt_test(rule, databases.engine) for rule in rules]}
+        write_yaml(
             folder / "models" / "sources.yml",
             {"sources": [{"name": "main", "tables": [invoice, {"name": "customer"}]}]},
         )
@@ -100,7 +116,7 @@ class Soda:
         self._program = _installed(peers / "soda", ["soda-duckdb==4.28.0", f"duckdb=={version('duckdb')}"]) / "soda"
         self.folder = folder
         connection = {"database": databases.profile["path"]}
-        _write_yaml(folder / "source.yml", {"type": "duckdb", "name": "dq", "connection": connection})
+        write_yaml(folder / "source.yml", {"type": "duckdb", "name": "dq", "connection": connection})
 
     def verify(self) -> tuple[Run, Counts]:
         contract = workload.FOLDER / "soda_contract.yml"
@@ -110,7 +126,7 @@ class Soda:
         return run, {name: int(count) * (2 if name.startswith("uq_") else 1) for name, count in found}
 
 
-def _dbt_test(rule: Rule, engine: str) -> dict[str, Any]:
+def dbt_test(rule: Rule, engine: str) -> dict[str, Any]:
     column, check, value = rule["data_name"], rule["check_name"], rule["check_value"]
     config = {"severity": "warn"} | ({"where": rule["row_filter"]} if rule["row_filter"] else {})
     arguments: dict[str, Any] = {"column_name": column}
@@ -144,12 +160,12 @@ def _installed(environment: Path, requirements: list[str]) -> Path:
 
 def _dbt_project(folder: Path, profile: dict[str, Any]) -> Path:
     project = {"name": "bench", "profile": "bench", "flags": {"send_anonymous_usage_stats": False}}
-    _write_yaml(folder / "dbt_project.yml", project)
-    _write_yaml(folder / "profiles.yml", {"bench": {"target": "dev", "outputs": {"dev": profile}}})
+    write_yaml(folder / "dbt_project.yml", project)
+    write_yaml(folder / "profiles.yml", {"bench": {"target": "dev", "outputs": {"dev": profile}}})
     return folder
 
 
-def _write_yaml(path: Path, document: dict[str, Any]) -> None:
+def write_yaml(path: Path, document: dict[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(yaml.safe_dump(document, sort_keys=False))
 
