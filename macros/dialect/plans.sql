@@ -6,6 +6,10 @@
 {% endmacro %}
 {% macro default__dq_stores_lookups(is_large) %}{{ return(false) }}{% endmacro %}
 
+{#- Whether a large scan is quicker if it first leaves out the rows that pass every rule (evaluate/sift.sql). -#}
+{% macro _sifts_rows() %}{{ return(adapter.dispatch('dq_sifts_rows', 'dqrun')()) }}{% endmacro %}
+{% macro default__dq_sifts_rows() %}{{ return(false) }}{% endmacro %}
+
 {#- Whether the warehouse charges for each read of the rows, so that the scan had better count them too. -#}
 {% macro _is_metered() %}{{ return(adapter.dispatch('dq_is_metered', 'dqrun')()) }}{% endmacro %}
 {% macro default__dq_is_metered() %}{{ return(false) }}{% endmacro %}

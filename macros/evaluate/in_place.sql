@@ -5,10 +5,7 @@
     guess costs only time. -#}
 {% macro _read_in_place(rules, scope) %}
     {% set ids, tried = dqrun._storing_passes(rules) | map(attribute='id') | list, [] %}
-    {#- A join or a window needs all the rows. -#}
-    {% for rule in rules if not rule.joins and not modules.re.search('(?i)\\bover\\b', rule.test.condition) %}
-        {% do tried.append(rule) %}
-    {% endfor %}
+    {% for rule in rules if dqrun._is_of_one_row(rule) %}{% do tried.append(rule) %}{% endfor %}
     {% set size = [dqrun._result_cap(), 2000] | min %}
     {% set sample = '(select * from ' ~ scope.rows ~ ' as _dq_rows limit ' ~ size ~ ')' %}
     {% set failures = dqrun._count_failures(tried, dict(scope, rows=sample), in_place=true) %}

@@ -30,14 +30,21 @@ left join {{ rule.comment }} {{ join }}
     {% if rule.about.null_means == 'unknown' %}
         {% do cases.append('when coalesce(' ~ condition ~ ', ' ~ ('false' if when_null else 'true') ~ ') then 0') %}
     {% else %}
-        {% if rule.columns %}
-            {% set joiner = ' is null and ' if rule.about.null_means == 'all' else ' is null or ' %}
-            {% do cases.append('when ' ~ rule.columns | map(attribute='sql') | join(joiner) ~ ' is null then '
-                ~ when_null) %}
-        {% endif %}
+        {% do cases.append('when ' ~ dqrun._has_null(rule) ~ ' then ' ~ when_null) if rule.columns %}
         {% do cases.append('when ' ~ condition ~ ' then 0') %}
     {% endif %}
     {{ return('case ' ~ cases | join(' ') ~ ' else 1 end') }}
+{% endmacro %}
+
+{#- The condition for the rows that a rule's null_policy is about. -#}
+{% macro _has_null(rule) %}
+    {% set joiner = ' is null and ' if rule.about.null_means == 'all' else ' is null or ' %}
+    {{ return(rule.columns | map(attribute='sql') | join(joiner) ~ ' is null') }}
+{% endmacro %}
+
+{#- A join or a window needs all the rows. -#}
+{% macro _is_of_one_row(rule) %}
+    {{ return(not rule.joins and not modules.re.search('(?i)\\bover\\b', rule.test.condition)) }}
 {% endmacro %}
 
 {#- One call, not a chain of ORs, which is as deep as it is long and overflows a planner at hundreds of rules.
@@ -80,7 +87,7 @@ left join {{ rule.comment }} {{ join }}
     {% for rule in rules %}
         {% do in_scope.update({rule.id: totals.in_filter.get(rule.filter, totals.row_count)}) %}
     {% endfor %}
-    {% do dqrun._scan(scanned, scope, dqrun._stores_lookups(is_large)) if scanned %}
+    {% do dqrun._scan(scanned, scope, dqrun._stores_lookups(is_large), is_large) if scanned %}
     {{ return((dqrun._count_and_judge(scanned, scope, in_scope).rules if scanned else [])
         + (dqrun._count_and_judge(unscanned, scope, in_scope, in_place=true).rules if unscanned else [])) }}
 {% endmacro %}
@@ -88,7 +95,7 @@ left join {{ rule.comment }} {{ join }}
 {#- Keeps the rows that fail any rule. Counts, stored results and quarantine all come from that small table.
     Every row is kept when rows are dropped: what is published and what is quarantined are then two parts of one table,
     so no row can be lost between them. -#}
-{% macro _scan(given, scope, stores_lookups) %}
+{% macro _scan(given, scope, stores_lookups, is_large=false) %}
     {% set rules, lookups = [], [] %}
     {% for rule in given %}
         {% if stores_lookups and rule.test.lookup %}
@@ -101,9 +108,12 @@ left join {{ rule.comment }} {{ join }}
         {% do rules.append(rule) %}
     {% endfor %}
     {% set dropping = dqrun._dropping(rules, scope.batch) %}
+    {% set keeps_all = dropping or dqrun._storing_passes(rules) %}
+    {% set sifts = is_large and not keeps_all and not rules[0].is_packed and not scope.get('with_peers')
+        and dqrun._sifts_rows() %}
     {% set sql -%}
 with flagged as (
-{{ dqrun._flagged_rows(rules, scope) }}
+{{ dqrun._sifted_rows(rules, scope) if sifts else dqrun._flagged_rows(rules, scope) }}
 )
 select *
 {%- if dropping %},
@@ -119,7 +129,7 @@ select *
     ) end as _dq_failed_rules
 {%- endif %}
 from flagged
-{{ 'where ' ~ dqrun._any_failed(rules) if not dropping and not dqrun._storing_passes(rules) }}
+{{ 'where ' ~ dqrun._any_failed(rules) if not keeps_all }}
     {%- endset %}
     {% do dqrun._create_scan_table(dqrun._work_table(scope.batch, 'flagged'), sql, durable=dropping | length > 0) %}
     {% for table in lookups %}{% do dqrun._drop_table(table) %}{% endfor %}

@@ -60,6 +60,25 @@ def test_what_a_rule_looks_up_gives_the_same_rows_from_a_table_of_its_own(projec
     assert not [name for name in project.tables("main_dq") if "lookup" in name]
 
 
+@pytest.mark.not_on("spark", reason="It sifts no rows.")
+def test_a_sifted_scan_guards_users_sql_by_its_filter_and_asks_it_once(project):
+    project.sql(f"""create table main.t as
+        select n as id, case when n % 2 = 0 then cast(n as text) else 'x' end as word from {numbers(4000)}""")
+    project.rules(
+        rule("expression", value="cast(word as integer) < 3000", row_filter="word <> 'x'"),
+        rule("expression", value="id < 100 or random() < 0.5"),
+        rule("between", "id", max=99, row_filter="random() < 0.5"),
+        rule("matches", "word", value="[0-9]+", row_filter="id >= 3990"),
+        rule("not_null", "id"),
+    )
+
+    failed = {rule_id: counts[2] for rule_id, counts in check(project, "--key", "id", *CAP).counts.items()}
+
+    assert (failed[1], failed[4], failed[5]) == (500, 5, 0)
+    # Asked twice, about 975 would fail. These bounds are over 10 deviations from 1,950.
+    assert 1600 < failed[2] < 2300 and 1600 < failed[3] < 2300
+
+
 def test_an_override_covers_the_same_failing_rows_whichever_way_they_were_counted(duckdb_project):
     project = duckdb_project
     project.sql(f"create table main.incoming as select n as id, n from {numbers(100)}")

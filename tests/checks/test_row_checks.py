@@ -165,6 +165,8 @@ def test_row_checks_agree_with_the_oracle(project):
     result = check(project, "--key", "id")
 
     found, counts = failing_ids(project, result), result.counts
+    if project.engine in ("duckdb", "postgres"):  # A low cap makes the table large, and there that is sifted.
+        assert check(project, "--key", "id", "--vars", "{dq_result_cap: 1}").counts == counts
     disagreements = []
     for number, (cells, outcomes) in enumerate(zip(rules, expected, strict=True), 1):
         failing = {key for key, passes in outcomes.items() if not passes}

@@ -1,3 +1,5 @@
+{% macro postgres__dq_sifts_rows() %}{{ return(true) }}{% endmacro %}
+
 {#- Each parallel worker would otherwise group the whole table for itself. -#}
 {% macro postgres__dq_stores_lookups(is_large) %}{{ return(true) }}{% endmacro %}
 
