@@ -37,7 +37,7 @@ def test_one_file_names_macros_and_they_are_the_entry_points():
 def test_every_private_macro_is_called():
     text = "\n".join(path.read_text(encoding="utf-8") for path in [*JINJA, DOOR])
     uses = re.findall(r"(?:dqrun\.|\")(_\w+)", text)
-    found_by_name = ("_about_", "_data_quality_")
+    found_by_name = ("_about_", "_data_quality_", "_bound_macros")
     private = {name for name in macros_in(JINJA) if name.startswith("_") and not name.startswith(found_by_name)}
     assert sorted(private - set(uses)) == []
 

@@ -46,6 +46,7 @@ class DbtSession:
         self._flags += ["--no-write-json", "--no-send-anonymous-usage-stats"]
         self._is_elsewhere = bool(options.get("session"))
         self._connected = ExitStack()
+        self._bound: tuple[dict[str, Any], Any] | None = None
         with ExitStack() as caches, collector_paused("parse"):
             caches.enter_context(caches_in(root / "target" / "dqrun" / "cache"))
             self.parse = self._load(earlier)
@@ -93,7 +94,12 @@ class DbtSession:
             handle.close()
 
     def call(self, macro: str, context: dict[str, Any], arguments: dict[str, Any]) -> Any:
-        return self._adapter.execute_macro(macro, project="dqrun", context_override=context, kwargs=arguments)
+        """dbt takes longer to bind every macro to a context than most take to run, so the last binding is kept."""
+        if not self._bound or self._bound[0] != context:
+            macros = self._adapter.execute_macro("_bound_macros", project="dqrun", context_override=context)
+            self._bound = context, macros
+        with self._adapter.connections.exception_handler(f"macro {macro}"):
+            return self._bound[1][macro](**arguments)
 
     def execute(self, sql: str) -> list[dict[str, Any]]:
         """In the open transaction, with the values that a macro would get."""
@@ -158,6 +164,7 @@ class DbtSession:
         if result.exception:
             raise DqrunError(f"dbt cannot load the project: {str(result.exception).strip()}") from result.exception
         self._adapter: Any = next(iter(FACTORY.adapters.values()))
+        self._bound = None
         if not result.success:
             runs: Any = result.result
             messages = [run.message for run in runs if run.status == "error"]

@@ -1,10 +1,11 @@
 {#- Makes a seed's table hold what was read from its file. The table keeps its columns and their types wherever the
     cells fit them, and with that its grants and what its views show. Returns the rows that it held before,
     or none if there was no table. -#}
-{% macro _store_rule_seed(node, table) %}
+{% macro _store_rule_seed(node, table, read={}) %}
     {% set relation = dqrun._own_relation(node) %}
-    {% set existing = dqrun._columns_of(relation) %}
-    {% set stored = dqrun._read_rule_table(node) if existing else {'rows': []} %}
+    {% set found = dqrun._small_table(relation, read) %}
+    {% set existing = found.columns if found else [] %}
+    {% set stored = dqrun._read_rule_table(node, {relation | string: found}) if existing else {'rows': []} %}
     {% set rows = dqrun._with_plain_ids(table.rows) %}
 
     {% set names, types = [], {} %}
@@ -34,7 +35,7 @@
         {% do dqrun._write_rows(relation, dqrun._columns_of(relation) | map(attribute='sql') | list, select,
             'replace') %}
     {% endif %}
-    {% do dqrun._note_loaded_seed(node, 'replace' if is_changed else 'append') %}
+    {% do dqrun._note_loaded_seed(node, 'replace' if is_changed else 'append', read=read) %}
     {{ return(stored.rows if existing else none) }}
 {% endmacro %}
 

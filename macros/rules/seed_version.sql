@@ -10,8 +10,9 @@
 {% endmacro %}
 
 {#- `mode` is append where the table's rows are as they were. A table that --empty has emptied is no file's. -#}
-{% macro _note_loaded_seed(node, mode='replace', is_emptied=false) %}
-    {% set checksum, loaded = 'emptied' if is_emptied else node.checksum.checksum, dqrun._loaded_checksums(node) %}
+{% macro _note_loaded_seed(node, mode='replace', is_emptied=false, read={}) %}
+    {% set checksum = 'emptied' if is_emptied else node.checksum.checksum %}
+    {% set loaded = dqrun._loaded_checksums(node, read) %}
     {% if checksum in loaded and (mode == 'append' or not loaded[1:]) %}{{ return(none) }}{% endif %}
     {% set note, columns = dqrun._seed_note(node), {'checksum': 'text'} %}
     {% do dqrun._ensure_table(note, {'columns': columns}) %}
