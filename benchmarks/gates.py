@@ -71,7 +71,8 @@ def _project(bench: Bench, name: str, kind: str, models: int, has_tests: bool) -
 
 
 def _of_model(test: dict[str, Any], model: str) -> dict[str, Any]:
-    return {check: {"name": f"{model}_{given['name']}", "arguments": given["arguments"]} for check, given in test.items()}
+    [(check, given)] = test.items()
+    return {check: {"name": f"{model}_{given['name']}", "arguments": given["arguments"]}}
 
 
 def _build(bench: Bench, invoices: Invoices, name: str, folder: Path, has_tests: bool) -> tuple[Run, Counts]:

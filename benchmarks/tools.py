@@ -68,7 +68,7 @@ class Dqrun:
         self._land(files)
         command = [sys.executable, "-m", "dqrun", "run", "--verbose"]
         log = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True).stderr
-        return len(re.findall(r"On dqrun: (?!BEGIN|COMMIT|ROLLBACK|Close)", log)) + len(files)
+        return len(re.findall(r"On dqrun: (?!BEGIN|ROLLBACK|Close|/\*.*\*/\s*commit; begin)", log)) + len(files)
 
     def command(self, *arguments: str) -> Run:
         return timed([sys.executable, "-m", "dqrun", *arguments, "--json"], self.folder)

@@ -18,13 +18,12 @@
 {% macro _literal_pattern() %}{{ return(adapter.dispatch('dq_literal_pattern', 'dqrun')()) }}{% endmacro %}
 {% macro default__dq_literal_pattern() %}{{ return("e'(?:[^'\\\\]|\\\\.|'')*'|'(?:[^']|'')*'") }}{% endmacro %}
 
-{% macro _identifier(name) %}{{ return(adapter.dispatch('dq_identifier', 'dqrun')(name)) }}{% endmacro %}
-{% macro default__dq_identifier(name) %}{{ return('"' ~ name.replace('"', '""') ~ '"') }}{% endmacro %}
+{% macro _identifier(name) %}{{ return(dqrun._identifiers([name])[0]) }}{% endmacro %}
 
-{#- Finding a dialect's macro takes longer than running it, so for many names it is found once. -#}
-{% macro _identifiers(names) %}
-    {% set quote, quoted = adapter.dispatch('dq_identifier', 'dqrun'), [] %}
-    {% for name in names %}{% do quoted.append(quote(name)) %}{% endfor %}
+{% macro _identifiers(names) %}{{ return(adapter.dispatch('dq_identifiers', 'dqrun')(names)) }}{% endmacro %}
+{% macro default__dq_identifiers(names) %}
+    {% set quoted = [] %}
+    {% for name in names %}{% do quoted.append('"' ~ name.replace('"', '""') ~ '"') %}{% endfor %}
     {{ return(quoted) }}
 {% endmacro %}
 

@@ -162,6 +162,19 @@
     {{ return(none) }}
 {% endmacro %}
 
+{#- Whether _rename_to_model would give the same table as _rebuild_model. Only where there are transactions. -#}
+{% macro _renames_to_model(relation) %}
+    {{ return(adapter.dispatch('dq_renames_to_model', 'dqrun')(relation)) }}
+{% endmacro %}
+{% macro default__dq_renames_to_model(relation) %}{{ return(false) }}{% endmacro %}
+
+{% macro _rename_to_model(table, relation, existing) %}
+    {% do adapter.dispatch('dq_rename_to_model', 'dqrun')(table, relation, existing) %}
+{% endmacro %}
+{% macro default__dq_rename_to_model(table, relation, existing) %}
+    {% do dqrun._fail('This dialect has no dq_rename_to_model.') %}
+{% endmacro %}
+
 {#- Whether _rebuild_model need not be told of a table that another process has made since dbt started. -#}
 {% macro _replaces_unseen_table() %}{{ return(adapter.dispatch('dq_replaces_unseen_table', 'dqrun')()) }}{% endmacro %}
 {% macro default__dq_replaces_unseen_table() %}{{ return(false) }}{% endmacro %}

@@ -18,16 +18,9 @@
 {#- The dialects of other warehouses rely on one connection, for their locks and to swap a table. -#}
 {% macro _runs_on_this_dbt() %}{{ return(dqrun._is_dbt_1() or adapter.type() == 'duckdb') }}{% endmacro %}
 
-{#- Keeps what was done so far. The next statement is in a transaction again. -#}
-{% macro _commit() %}{% do adapter.dispatch('dq_commit', 'dqrun')() %}{% endmacro %}
-
-{% macro default__dq_commit() %}
-    {% if dqrun._has_transactions() %}
-        {#- dbt refuses to commit when no transaction is open. -#}
-        {% do dqrun._execute('select 1') %}
-        {% do adapter.commit() %}
-    {% endif %}
-{% endmacro %}
+{#- Keeps what was done so far, and begins the next transaction. adapter.commit() would not do: it refuses when nothing
+    has begun, and after it dbt-postgres would let every statement commit by itself. -#}
+{% macro _commit() %}{% do dqrun._execute('commit; begin') if dqrun._has_transactions() %}{% endmacro %}
 
 {#- As _commit, but first waits for other builds of a table, and keeps them waiting until the next transaction ends.
     Returns false where the warehouse cannot. -#}
@@ -38,9 +31,14 @@
 
 {#- A model's hooks that are marked to run before or after its transaction. -#}
 {% macro _run_outer_hooks(hooks) %}
-    {% if dqrun._has_transactions() %}{{ return(run_hooks(hooks, inside_transaction=false)) }}{% endif %}
+    {% set outer = hooks | rejectattr('transaction') | list %}
+    {% if outer and dqrun._has_transactions() %}
+        {% do dqrun._commit() %}
+        {% do adapter.commit() %}
+        {{ return(run_hooks(outer, inside_transaction=false)) }}
+    {% endif %}
     {#- dbt would send a COMMIT before them. -#}
-    {% for hook in hooks if not hook['transaction'] %}
+    {% for hook in outer %}
         {% do run_hooks([{'sql': hook['sql'], 'transaction': true}]) %}
     {% endfor %}
 {% endmacro %}

@@ -10,7 +10,7 @@
     {#- A cut-off file has lost its control values too. The file is what is wrong, not the rules that need them. -#}
     {% set rules = dqrun._prepare_rules(built_in + own, scope) | rejectattr('faults') | list if file.fault
         else dqrun._runnable_rules(built_in + own, scope) %}
-    {% if rules %}{% do dqrun._evaluate(rules, scope) %}{% endif %}
+    {% set judged = dqrun._evaluate(rules, scope) if rules else none %}
     {% do dqrun._record_control(batch, file.control) %}
     {% if file.rejected %}
         {% set rejects = dqrun._work_table(batch, 'rejects') %}
@@ -19,7 +19,7 @@
         {% do dqrun._drop_table(rejects) %}
     {% endif %}
     {% set hold = {'state': 'HELD_PRE_STAGE', 'abandon_only': true, 'reason': file.fault} if file.fault
-        else dqrun._hold(batch, 'PRE_STAGE', file.rejected) %}
+        else dqrun._hold(batch, 'PRE_STAGE', file.rejected, may_block=judged is not none) %}
     {{ return(dqrun._advance(batch, dict(hold or {}, progress='READ'))) }}
 {% endmacro %}
 
@@ -48,6 +48,7 @@
     {% do dqrun._require_all_rows(batch, judged.row_count) %}
     {% do dqrun._require_passing_alone(cells, scope) if batch.parent_batch_id and judged.dropped %}
     {% do dqrun._judge_whole_table(of_table, scope, judged.has_drop_rules) if of_table %}
-    {% set hold = dqrun._hold(batch, 'POST_STAGE', batch.rows_rejected + judged.dropped) %}
+    {% set hold = dqrun._hold(batch, 'POST_STAGE', batch.rows_rejected + judged.dropped,
+        may_block=judged.may_block or of_table or dqrun._may_have_leftovers(batch)) %}
     {{ return(dqrun._advance(batch, dict(hold or {}, progress='CHECKED'))) }}
 {% endmacro %}

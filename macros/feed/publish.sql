@@ -32,9 +32,9 @@
 
 {#- Without transactions nothing can be undone, so every table is known to fit before any is written. -#}
 {% macro _write_parts(parts) %}
-    {% set existed, written, pairs = [], [], [] %}
-    {% for part in parts %}{% do existed.append(dqrun._require_publishable(part)) %}{% endfor %}
-    {% for part in parts %}{% do written.append(dqrun._write_part(part, existed[loop.index0])) %}{% endfor %}
+    {% set existing, written, pairs = [], [], [] %}
+    {% for part in parts %}{% do existing.append(dqrun._require_publishable(part)) %}{% endfor %}
+    {% for part in parts %}{% do written.append(dqrun._write_part(part, existing[loop.index0])) %}{% endfor %}
     {% set superseded = dqrun._supersede_files(parts | map(attribute='placed') | list) %}
     {% for part, done in zip(parts, written) %}
         {% set closed = superseded | selectattr('relation_name', 'eq', part.batch.relation_name) | list %}
@@ -44,7 +44,7 @@
     {{ return(dqrun._record_batches(pairs)) }}
 {% endmacro %}
 
-{#- Returns whether its table exists. -#}
+{#- Returns the columns that its table has so far. -#}
 {% macro _require_publishable(part) %}
     {% set key = dqrun._named_columns(dqrun._feed_columns(part.feed), part.feed.key, 'key') %}
     {% set key_fault = dqrun._merge_key_fault(dqrun._accepted_rows(part.batch, part.is_flagged), key)
@@ -55,12 +55,13 @@
     {{ return(dqrun._require_fitting_table(part.feed)) }}
 {% endmacro %}
 
-{% macro _write_part(part, existed) %}
+{% macro _write_part(part, existing) %}
     {% set batch, feed = part.batch, part.feed %}
     {% set relation, columns = dqrun._target_table(feed.table), dqrun._feed_columns(feed) %}
     {% set key = dqrun._named_columns(columns, feed.key, 'key') %}
-    {% if not existed %}{% do dqrun._ensure_schema(relation) %}{% endif %}
-    {% do dqrun._ensure_table(relation, {'columns': dict(feed.columns, _dq_batch_id='text', _dq_line='integer')}) %}
+    {% if not existing %}{% do dqrun._ensure_schema(relation) %}{% endif %}
+    {% set declared = dict(feed.columns, _dq_batch_id='text', _dq_line='integer') %}
+    {% do dqrun._ensure_table(relation, {'columns': declared}, existing) %}
 
     {% set outdated = dqrun._flag_outdated_rows(part.placed, part.ahead, columns, part.is_flagged) %}
     {% set is_flagged = part.is_flagged or outdated > 0 %}
@@ -71,7 +72,7 @@
 
     {% set repaired = dqrun._settle_rows(batch, part.cells, columns[:-1], accepted, published)
         if batch.parent_batch_id else none %}
-    {% set overwrites = existed and feed.mode != 'append'
+    {% set overwrites = existing | length > 0 and feed.mode != 'append'
         and dqrun._overwrites_unknown_rows(relation, accepted, key if feed.mode == 'merge') %}
     {% set names = columns | map(attribute='sql') | list %}
     {% do dqrun._write_batch_rows(relation, batch, dict(zip(names, names)), accepted, feed.mode,

@@ -1,4 +1,4 @@
-{#- An insert would round or cut values to fit other types. Returns whether the table exists. -#}
+{#- An insert would round or cut values to fit other types. Returns the table's columns, or [] if there is none. -#}
 {% macro _require_fitting_table(feed) %}
     {% set relation = dqrun._target_table(feed.table) %}
     {% if feed.mode == 'merge' %}{% do dqrun._require_merge(relation) %}{% endif %}
@@ -25,5 +25,5 @@
                 ~ 'and name that as `table` in dqrun.yml.') %}
         {% endif %}
     {% endfor %}
-    {{ return(existing | length > 0) }}
+    {{ return(existing) }}
 {% endmacro %}

@@ -24,11 +24,17 @@
     {% set judged = dqrun._set_gate_rows_aside(gate, cells, scope, judged) %}
     {% set batch = dict(batch, rows_received=judged.row_count) %}
     {% do dqrun._record_control(batch, scope.control) %}
-    {% do dqrun._record_plan(batch, {'cells': rules | map(attribute='cells') | list, 'key': key}) %}
     {% set earlier = dqrun._tidy_earlier_builds(batch) if may_follow_others else [] %}
 
     {% set hold = dqrun._hold(batch, 'POST_STAGE', judged.dropped, judged.may_block) %}
-    {% if not hold %}{% do dqrun._refuse(batch, dqrun._publishing_fault(scope, gate.publish, judged)) %}{% endif %}
+    {% set batch = dqrun._with_stage_beside_ledger(batch) if hold or judged.has_drop_rules else batch %}
+    {% set kept = dqrun._work_table(batch, 'stage') %}
+    {#- A test's SQL names the stage. -#}
+    {% do dqrun._record_plan(batch, {'key': key, 'cells': rules | map(attribute='cells') | list
+        if kept | string == stage | string else dqrun._rendered(of_batch, kept, scope)}) %}
+    {% if not hold %}
+        {% do dqrun._refuse(batch, dqrun._publishing_fault(dict(scope, batch=batch), gate.publish, judged)) %}
+    {% endif %}
     {% set changes = dict(hold, **dqrun._take_over(batch, hold, earlier)) if hold else {} %}
     {% set batch = dqrun._record_batch(batch, dict(changes, progress='CHECKED')) %}
     {% set report = dqrun._report(batch, none if judged.may_block else judged.summaries) %}

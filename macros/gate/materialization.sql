@@ -4,7 +4,6 @@
     {% set relation = this.incorporate(type='table') %}
     {% set is_dry_run = dqrun._is_empty_run() %}
 
-    {% do dqrun._commit() %}
     {% do dqrun._run_outer_hooks(pre_hooks) %}
     {#- Builds of one table take turns, so that each selects from what the last has published. The commit also begins
         a transaction, which on PostgreSQL nothing else would after those hooks. -#}
@@ -21,6 +20,7 @@
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
     {% do write(sql) %}
+    {% set batch = dqrun._with_stage_beside_table(batch, gate) if rebuilds and not is_dry_run else batch %}
     {% set stage = dqrun._work_table(batch, 'stage') %}
     {#- A select can give rows even from empty inputs, and under --empty nothing has checked them. -#}
     {% do dqrun._stage_model(stage, 'select * from (\n' ~ sql ~ '\n) as gated limit 0' if is_dry_run else sql) %}

@@ -69,8 +69,7 @@
 {#- Writes the accepted rows to the model's table, and the dropped ones to its quarantine. -#}
 {% macro _publish_gate(gate, audit, columns, existing) %}
     {% set batch, relation, rebuilds = audit.batch, this.incorporate(type='table'), gate.rebuilds %}
-    {#- Begins the second transaction. dbt's drop would not, and a failure after it would then lose the table. -#}
-    {% if dqrun._has_transactions() %}{% do dqrun._execute('select 1') %}{% endif %}
+    {% if batch.get('stage') %}{{ return(dqrun._rename_to_model(batch.stage, relation, existing)) }}{% endif %}
     {% set accepted = dqrun._accepted_rows(batch, audit.has_drop_rules) %}
     {% set fit = {} if rebuilds else dqrun._fit_to_table(relation, columns, accepted) %}
     {% set change = dqrun._begin_column_change(relation, fit) %}
@@ -109,7 +108,9 @@
         {% set result = {'rows_affected': published, 'message': 'PUBLISHED ' ~ published
             ~ (', QUARANTINED ' ~ audit.dropped if audit.dropped else '') ~ ', batch ' ~ batch.batch_id} %}
     {% endif %}
-    {% do dqrun._drop_work_tables(batch, ['stage', 'flagged'] if audit.has_drop_rules else ['stage']) %}
+    {% do dqrun._drop_work_tables(batch, ['stage', 'flagged'] if audit.has_drop_rules else ['stage'])
+        if not batch.get('stage') %}
     {% do dqrun._commit() %}
+    {% do dqrun._note_passed_tests(audit.get('summaries', [])) if not audit.get('aside') %}
     {% do store_raw_result('main', code='PUBLISHED', **result) %}
 {% endmacro %}

@@ -1,8 +1,8 @@
 {#- The only writers of the ledger, besides pruning. -#}
 
 {% macro _append(table, rows, unless=none) %}
-    {% set columns = dqrun._ledger_tables()[table].columns %}
-    {% do dqrun._append_select(table, dqrun._select_values(columns, rows), unless) if rows %}
+    {% if not rows %}{{ return(none) }}{% endif %}
+    {% do dqrun._append_select(table, dqrun._select_values(dqrun._ledger_tables()[table].columns, rows), unless) %}
 {% endmacro %}
 
 {#- `select` has the table's columns in order. Nothing is written if any row meets the condition `unless`. -#}

@@ -70,8 +70,9 @@
     {% do dqrun._commit() %}
 {% endmacro %}
 
-{% macro _ensure_table(relation, table) %}
-    {% set existing = dqrun._describe(relation) | map(attribute='name') | list %}
+{#- `columns` are those that it has, where the caller has just asked. -#}
+{% macro _ensure_table(relation, table, columns=none) %}
+    {% set existing = (columns or dqrun._describe(relation)) | map(attribute='name') | list %}
     {% if not existing %}
         {% do dqrun._create_table(relation, table) %}
     {% endif %}

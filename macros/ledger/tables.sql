@@ -170,6 +170,7 @@
 
 {#- A table that lives as long as its batch is open: stage, flagged, findings, rejects, answers or statistics. -#}
 {% macro _work_table(batch, purpose) %}
+    {% if purpose == 'stage' and batch.get('stage') %}{{ return(batch.stage) }}{% endif %}
     {{ return(dqrun._beside_ledger('dqrun_' ~ purpose ~ '_' ~ batch.get('work_id', batch.batch_id))) }}
 {% endmacro %}
 

@@ -11,16 +11,17 @@
 {% macro _columns_of(relation) %}{{ return(dqrun._columns(dqrun._describe(relation))) }}{% endmacro %}
 
 {% macro _columns(described) %}
-    {% set columns, kinds = [], {} %}
+    {% set columns, kinds, as_text = [], {}, {} %}
     {% set quoted = dqrun._identifiers(described | map(attribute='name')) if described else [] %}
     {% for column in described %}
         {% set base = column.get('base') or column.type %}
         {% do kinds.update({base: dqrun._kind_of(base)}) if base not in kinds %}
         {% set kind, sql = kinds[base], column.get('sql') or quoted[loop.index0] %}
+        {% do as_text.update({kind: dqrun._as_text('{}', kind)}) if kind not in as_text %}
         {% set value = sql if base == column.type else 'cast(' ~ sql ~ ' as ' ~ base ~ ')' %}
         {% set value = dqrun._as_utc(value) if kind == 'timestamp' and 'with time zone' in base
             else dqrun._without_collation(value) if kind == 'text' and column.get('is_collated') else value %}
-        {% set text = dqrun._other_as_text(sql, base) if kind == 'other' else dqrun._as_text(value, kind) %}
+        {% set text = dqrun._other_as_text(sql, base) if kind == 'other' else as_text[kind].replace('{}', value) %}
         {% set has_collated_parts = kind == 'other' and column.get('is_collated') %}
         {% set text = dqrun._without_collation(text) if has_collated_parts else text %}
         {% do columns.append({
@@ -43,7 +44,9 @@
         'timestamp': 'datetime|timestamp[a-z_ ]*',
     } %}
     {% set name = modules.re.sub(' ?[(][0-9, ]*[)]| collate \\w+', '', type.lower()) %}
-    {% for kind, pattern in kinds.items() if dqrun._fullmatch(pattern, name) %}{{ return(kind) }}{% endfor %}
+    {% for kind, pattern in kinds.items() if modules.re.match('(?:' ~ pattern ~ ')$', name) %}
+        {{ return(kind) }}
+    {% endfor %}
     {{ return('other') }}
 {% endmacro %}
 

@@ -20,7 +20,7 @@ METERED = "{% macro default__dq_is_metered() %}{{ return(true) }}{% endmacro %}"
 
 
 def second_build(project):
-    """Its statements, without the BEGIN and COMMIT that dbt itself sends."""
+    """Its statements, with its commits, but without the BEGIN that dbt itself sends."""
     project.rules(*RULES, source="orders")
     project.table("incoming", "id integer, code text, amount integer", [(1, "a", -1), (2, None, -2), (3, "a", 3)])
     gate(project, "orders", "key='id'")
@@ -32,7 +32,7 @@ def second_build(project):
 
 def audit_reads(statements):
     """A probe names the stage too, but is only planned."""
-    reads = [sql for sql in statements if re.search(r'dqrun_stage_\w+" as _dq_rows', sql)]
+    reads = [sql for sql in statements if re.search(r'(?:dqrun_stage_\w+|__dbt_tmp)" as _dq_rows', sql)]
     return len([sql for sql in reads if "probe" not in sql])
 
 
@@ -47,7 +47,7 @@ def assert_results(project):
 
 def test_the_statements_and_reads_of_a_replace(project):
     statements = second_build(project)
-    assert (len(statements), audit_reads(statements)) == ({"duckdb": 24, "postgres": 39}[project.engine], 2)
+    assert (len(statements), audit_reads(statements)) == ({"duckdb": 21, "postgres": 37}[project.engine], 2)
     assert_results(project)
 
 

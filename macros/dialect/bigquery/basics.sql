@@ -14,8 +14,13 @@
     {{ return("'''(?:[^\\\\]|\\\\.)*?'''|'(?:[^'\\\\]|\\\\.)*'") }}
 {% endmacro %}
 
-{% macro bigquery__dq_identifier(name) %}
-    {{ return('`' ~ name.replace('\\', '\\\\').replace('`', '\\`').replace('\n', '\\n').replace('\r', '\\r') ~ '`') }}
+{% macro bigquery__dq_identifiers(names) %}
+    {% set quoted = [] %}
+    {% for name in names %}
+        {% set escaped = name.replace('\\', '\\\\').replace('`', '\\`').replace('\n', '\\n').replace('\r', '\\r') %}
+        {% do quoted.append('`' ~ escaped ~ '`') %}
+    {% endfor %}
+    {{ return(quoted) }}
 {% endmacro %}
 
 {#- There is no VALUES. The first row names the columns, and gives a type to its NULLs, which would be integers. -#}

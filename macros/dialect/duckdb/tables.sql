@@ -1,6 +1,22 @@
 {% macro duckdb__dq_rebuild_model(relation, existing, select) %}
     {#- DuckDB cannot rename a table that has an index or a foreign key. Its readers keep their snapshot anyway. -#}
-    {% set statements = [get_create_table_as_sql(false, relation, select)] %}
+    {{ return(dqrun._duckdb_replace_model(relation, existing, get_create_table_as_sql(false, relation, select))) }}
+{% endmacro %}
+
+{#- Any config or macro of the project's that changes how the table is made would show in dbt's statement. -#}
+{% macro duckdb__dq_renames_to_model(relation) %}
+    {% if not dqrun._has_transactions() or dqrun._has_contract() %}{{ return(false) }}{% endif %}
+    {% set statement = get_create_table_as_sql(false, relation, 'select 1').replace(relation | string, 'model') %}
+    {{ return(statement.split() | join(' ') == 'create table model as ( select 1 );') }}
+{% endmacro %}
+
+{% macro duckdb__dq_rename_to_model(table, relation, existing) %}
+    {% set name = relation.include(database=false, schema=false) %}
+    {% do dqrun._duckdb_replace_model(relation, existing, 'alter table ' ~ table ~ ' rename to ' ~ name) %}
+{% endmacro %}
+
+{% macro _duckdb_replace_model(relation, existing, making) %}
+    {% set statements = [making] %}
     {% for index in config.get('indexes') or [] %}
         {#- dbt 2 crashes in its own macro. -#}
         {% do statements.append(get_create_index_sql(relation, index) if dqrun._is_dbt_1()

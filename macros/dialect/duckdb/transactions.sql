@@ -1,3 +1,8 @@
+{% macro duckdb__dq_why_unsupported() %}
+    {{ return('dqrun needs transactions, or a failure could lose rows. Remove disable_transactions from target '
+        ~ target.name ~ ' in profiles.yml.' if dqrun._is_dbt_1() and adapter.disable_transactions() else none) }}
+{% endmacro %}
+
 {% macro duckdb__dq_pause() %}{% do dqrun._execute('select sleep_ms(100)') %}{% endmacro %}
 
 {#- Each thread attaches an empty database, which no crash can leave behind, and may build if it then finds no other's.

@@ -1,7 +1,3 @@
-{#- dbt-postgres leaves BEGIN to its driver, which does not notice a COMMIT sent as SQL. After adapter.commit() every
-    statement would therefore commit by itself, and readers would see a replaced table empty. -#}
-{% macro postgres__dq_commit() %}{% do dqrun._execute('commit; begin') %}{% endmacro %}
-
 {#- The session's lock only bridges the commit. The transaction's then ends with the build, however that ends, and also
     on a connection that is used again. -#}
 {% macro postgres__dq_commit_holding(relation) %}

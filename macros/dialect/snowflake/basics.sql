@@ -12,8 +12,12 @@
 {% macro snowflake__dq_literal_pattern() %}{{ return("[$][$].*?[$][$]|'(?:[^'\\\\]|\\\\.|'')*'") }}{% endmacro %}
 
 {#- A plain name is stored in upper case, as it would be without quotes. dq_describe turns it back. -#}
-{% macro snowflake__dq_identifier(name) %}
-    {{ return(dqrun.default__dq_identifier(name.upper() if dqrun._fullmatch('[a-z_][a-z0-9_$]*', name) else name)) }}
+{% macro snowflake__dq_identifiers(names) %}
+    {% set folded = [] %}
+    {% for name in names %}
+        {% do folded.append(name.upper() if dqrun._fullmatch('[a-z_][a-z0-9_$]*', name) else name) %}
+    {% endfor %}
+    {{ return(dqrun.default__dq_identifiers(folded)) }}
 {% endmacro %}
 
 {#- What plain `timestamp` means is a setting of the session. -#}

@@ -52,7 +52,8 @@
         {% set is_plain = dqrun._fullmatch('[A-Z_][A-Z0-9_$]*', column.name) and column.name.lower() not in names %}
         {% set type, sql_type = dqrun._snowflake_type(column.type.lower(), column.size | int, column.scale | int) %}
         {% do columns.append({
-            'name': column.name.lower() if is_plain else column.name, 'sql': dqrun.default__dq_identifier(column.name),
+            'name': column.name.lower() if is_plain else column.name,
+            'sql': dqrun.default__dq_identifiers([column.name])[0],
             'type': type, 'sql_type': sql_type, 'has_no_order': type.split('(')[0] in unordered,
             'is_collated': column.is_collated and column.type.lower() in ('text', 'varchar'),
         }) %}

@@ -52,7 +52,7 @@
 {#- Text is made longer only if its collation is named again. -#}
 {% macro _snowflake_collation(relation, column) %}
     {% for stored in (adapter.get_columns_in_relation(relation) if column.kind == 'text' else [])
-        if stored.collation and dqrun.default__dq_identifier(stored.name) == column.sql %}
+        if stored.collation and dqrun.default__dq_identifiers([stored.name])[0] == column.sql %}
         {{ return(' collate ' ~ dqrun.literal(stored.collation)) }}
     {% endfor %}
     {{ return('') }}

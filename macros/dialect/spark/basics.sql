@@ -21,11 +21,15 @@
 
 {% macro spark__dq_literal_pattern() %}{{ return("r'[^']*'|'(?:[^'\\\\]|\\\\.|'')*'") }}{% endmacro %}
 
-{% macro spark__dq_identifier(name) %}
-    {% if '${' in name %}
-        {% do dqrun._fail('Spark cannot quote the name ' ~ name ~ ', because it has ${ in it. Rename it.') %}
-    {% endif %}
-    {{ return('`' ~ name.replace('`', '``') ~ '`') }}
+{% macro spark__dq_identifiers(names) %}
+    {% set quoted = [] %}
+    {% for name in names %}
+        {% if '${' in name %}
+            {% do dqrun._fail('Spark cannot quote the name ' ~ name ~ ', because it has ${ in it. Rename it.') %}
+        {% endif %}
+        {% do quoted.append('`' ~ name.replace('`', '``') ~ '`') %}
+    {% endfor %}
+    {{ return(quoted) }}
 {% endmacro %}
 
 {% macro spark__dq_types() %}
