@@ -7,6 +7,8 @@ PYTEST := $(BIN)/pytest $(OPTIONS)
 # What must pass on every version of dbt: the known answers, the gates, the oracle and the self-test.
 ON_EVERY_DBT := tests/examples tests/gates tests/checks/test_row_checks.py tests/test_selftest.py
 export DO_NOT_TRACK := 1
+# Without bytecode, each of the many processes that the tests start would compile dqrun anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo console test test-postgres test-slow test-dbt-1.12 test-dbt-2 test-browser test-opensearch test-spark
 .PHONY: test-trino test-snowflake test-bigquery test-stores lint bench fuzz

@@ -9,7 +9,9 @@ from support.pages import Reader
 from support.project import REPOSITORY
 
 
-@pytest.mark.parametrize(("page", "commands"), [("README.md", 5), ("docs/tutorial.md", 11)])
+@pytest.mark.parametrize(
+    ("page", "commands"), [("README.md", 5), pytest.param("docs/tutorial.md", 11, marks=pytest.mark.slow)]
+)
 def test_the_commands_print_what_the_page_shows(tmp_path, page, commands):
     reader = Reader(tmp_path)
     reader.follow((REPOSITORY / page).read_text(encoding="utf-8"))

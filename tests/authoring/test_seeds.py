@@ -123,6 +123,7 @@ def test_a_changed_seed_is_reloaded_unless_told_not_to(project):
     assert values == [("007|7|8",), (None,)]
 
 
+@pytest.mark.slow
 def test_rules_that_are_a_model(duckdb_project):
     project = duckdb_project
     project.table("items", "code text", [("a",), (None,)])

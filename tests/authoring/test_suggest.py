@@ -17,6 +17,7 @@ def failed_rules(batch):
 
 
 @pytest.mark.not_on("spark", reason="It is about writing dqrun.yml and the seeds, which Python does.")
+@pytest.mark.slow
 def test_a_written_feed_publishes_its_sample_and_leaves_the_rest_alone(project):
     project.use_example()
     project.write("dqrun.yml", "# ours\n" + (project.path / "dqrun.yml").read_text() + "\n# kept\narchive: old\n")

@@ -70,6 +70,7 @@ def test_what_has_run_before_does_not_change_which_rules_apply(duckdb_project):
     assert "Rule 1 failed" in failure(project.dbt("build", "--select", "+renamed"), "renamed")
 
 
+@pytest.mark.slow
 def test_a_gate_leaves_out_the_rules_of_a_feed_that_is_declared_to_dbt(duckdb_project):
     project = duckdb_project
     feeds(project, "north")

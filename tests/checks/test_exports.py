@@ -85,6 +85,7 @@ def test_a_checked_table_until_it_changes(duckdb_project):
     assert "has changed since it was checked (the failures of rule 2)" in refused.text
 
 
+@pytest.mark.slow
 def test_flags_and_pivot_in_models(project):
     project.table("t", 'id integer, "Full Name" text, paid boolean', [(1, "it's", True), (2, None, None)])
     project.rules(

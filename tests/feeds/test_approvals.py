@@ -24,6 +24,7 @@ def held(project, *rules, **settings):
     return project.dqrun("run", "--json").batch["batch_id"]
 
 
+@pytest.mark.slow
 def test_two_approvers_are_needed_by_every_way_in(project, monkeypatch):
     monkeypatch.setenv("LOGNAME", "chief")
     batch_id = held(project, rule("between", "amount", min=0, policy="two", approvers="Ann Lee | group:risk"))

@@ -91,6 +91,7 @@ def test_rules_on_the_control_count_and_total(project):
 
 @pytest.mark.skipif(not SHARED_DATA.is_dir(), reason="the public Chinook files are not beside the repository")
 @pytest.mark.not_on("spark", reason="The smaller invoice cases take the same steps.")
+@pytest.mark.slow
 def test_chinook_invoices_publish_whole_and_are_held_when_a_cent_off(project):
     source = SHARED_DATA / "chinook/Invoice.csv"
     header, *records = csv.reader(source.read_text(encoding="utf-8").splitlines())

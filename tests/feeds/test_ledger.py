@@ -69,6 +69,7 @@ def test_an_older_ledger_gains_what_it_lacks_and_a_newer_one_is_not_written(proj
     assert (states(project), landing(project)) == ([("1.csv", "PUBLISHED")], ["2.csv"])
 
 
+@pytest.mark.slow
 def test_results_are_partitioned_by_data_source_and_month(postgres_project):
     project = set_up(postgres_project)
     for number, day in enumerate(("2024-05-30", "2024-05-31", "2024-06-01")):

@@ -62,6 +62,7 @@ def test_rows_are_set_aside_repaired_once_and_withdrawn_with_their_parent(projec
     assert work_tables(project) == []
 
 
+@pytest.mark.slow
 def test_a_repair_adds_no_row_and_repeats_nothing(duckdb_project):
     project = set_up(duckdb_project, publish={"file": "outbox/{stem}.csv"})
     deliver(project, "1.csv", "1,10", "2,", "3,")
@@ -135,6 +136,7 @@ def test_rules_of_the_whole_table_judge_what_is_set_aside_and_what_is_repaired(p
     assert published(project) == [(1, 1), (2, 2), (3, 8), (4, 1)]
 
 
+@pytest.mark.slow
 def test_other_failures_than_were_set_aside_hold_the_batch_again(duckdb_project):
     project = set_up(duckdb_project, [rule("references", "id", value="main.known.id")])
     project.table("known", "id integer", [(1,), (2,)])

@@ -13,6 +13,7 @@ FIRST = [[(1,), (2,)], [("HBR",), ("MKT",)], [("07:00",), ("07:15",)]]
 
 
 @pytest.mark.conformance
+@pytest.mark.slow
 def test_no_table_is_replaced_while_another_is_held(project):
     set_up(project)
     deliver(project, 1)

@@ -74,6 +74,7 @@ def test_a_batch_held_before_staging_resumes_only_with_the_reviewed_bytes(duckdb
     assert published(project) == [(1, 10)]
 
 
+@pytest.mark.slow
 def test_what_would_publish_nothing_can_only_be_abandoned(duckdb_project):
     project = set_up(duckdb_project, [rule("layout", step="PRE_STAGE", type="PASSIVE"), *RULES[1:]])
     deliver(project, "all_dropped.csv", "1,", "2,")
@@ -114,6 +115,7 @@ def test_a_steward_sees_the_values_as_text_and_the_commands_to_run(duckdb_projec
     assert 'There is no batch "it\'s"' in project.dqrun("show", "it's").err
 
 
+@pytest.mark.slow
 def test_an_override_of_a_gate_can_be_withdrawn_after_a_build_has_used_it(duckdb_project):
     project = duckdb_project
     project.rules(rule("between", "amount", min=0), source="refund")

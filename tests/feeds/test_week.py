@@ -10,6 +10,7 @@ from support.project import REPOSITORY
 
 
 @pytest.mark.not_on("spark", reason="Its many runs would take minutes there.")
+@pytest.mark.slow
 def test_the_week_adds_up_after_every_step(project, monkeypatch):
     reader = Reader(project.path, project.warehouse, statuses=(0, 1, 2))
     start, *parts = (REPOSITORY / "docs/week.md").read_text(encoding="utf-8").split("\n## ")

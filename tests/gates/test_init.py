@@ -81,6 +81,7 @@ def test_a_package_from_git_is_left_alone(root):
     assert not (root / "vendor").exists()
 
 
+@pytest.mark.slow
 def test_it_fits_the_column_types_to_seeds_that_are_there(duckdb_project, recwarn):
     project = duckdb_project
     shutil.rmtree(project.path / "seeds")

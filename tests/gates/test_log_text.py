@@ -2,10 +2,12 @@
 
 import re
 
+import pytest
 from gates.gating import batches, gate
 from support.project import finish, rule
 
 
+@pytest.mark.slow
 def test_values_and_names_stay_text_in_any_encoding(duckdb_project, monkeypatch):
     project = duckdb_project
     project.table("incoming", "id integer, city text", [(1, "Łódź\x1b[2J\nforged\u202e")])

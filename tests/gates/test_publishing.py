@@ -211,6 +211,7 @@ def test_a_gate_that_a_foreign_key_points_at_is_rebuilt(duckdb_project):
         assert project.sql("select id from main.sale") == [(number,)]
 
 
+@pytest.mark.slow
 def test_append_refuses_a_value_that_the_table_would_change(project):
     project.rules(rule("not_null", "id"))
     columns = {

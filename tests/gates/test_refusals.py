@@ -74,6 +74,7 @@ def test_wrong_arguments_stop_the_parse(duckdb_project, arguments, remedy):
     assert parsed.status != 0 and remedy in parsed.out
 
 
+@pytest.mark.slow
 def test_a_failed_passive_rule_is_a_dbt_warning(duckdb_project):
     project = duckdb_project
     project.rules(rule("not_null", "id", type="PASSIVE"))

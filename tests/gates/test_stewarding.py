@@ -12,6 +12,7 @@ def build(project):
     return project.dbt("build", "--exclude", "package:dqrun")
 
 
+@pytest.mark.slow
 def test_a_gate_that_stays_closed_is_one_item_whose_first_id_goes_on_working(project, hook):  # noqa: F811
     project.rules(rule("between", "amount", min=0, policy="TWO"), source="orders")
     project.table("incoming", "id integer, amount integer", [(1, 1), (2, -2)])

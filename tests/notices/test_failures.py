@@ -112,6 +112,7 @@ def test_wrong_settings_are_named_without_the_url(tmp_path, text, fault):
     assert SECRET not in str(raised.value)
 
 
+@pytest.mark.slow
 def test_two_commands_at_once_send_a_notice_once(postgres_project, hook):
     project = postgres_project
     project.rules(rule("not_null", "id"))

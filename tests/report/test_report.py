@@ -110,6 +110,7 @@ def test_no_ledger_bad_arguments_and_a_failed_check(duckdb_project):
     assert "something needs a look" in html and "Has an id" in html and "1 of 2 fail" in html
 
 
+@pytest.mark.slow
 def test_a_file_that_errs_and_a_folder_that_is_gone_are_not_hidden_by_a_later_batch(duckdb_project):
     project = set_up(
         duckdb_project, [rule("expression", value="cast(case when id = 1 then 'x' else '1' end as int) = 1")]
@@ -126,6 +127,7 @@ def test_a_file_that_errs_and_a_folder_that_is_gone_are_not_hidden_by_a_later_ba
     assert "something needs a look</h1>" in html and "cannot read its landing folder" in html
 
 
+@pytest.mark.slow
 def test_a_dbt_gate_whose_override_is_older_than_the_report(duckdb_project):
     project = duckdb_project
     project.rules(rule("between", "id", min=0))
@@ -161,6 +163,7 @@ def test_a_year_of_twenty_feeds_is_under_5_mb(duckdb_project):
     assert f"statistics of {7300 - len(data['details']):,} older batches" in html
 
 
+@pytest.mark.slow
 def test_what_does_not_fit_is_counted_and_held_batches_stay(duckdb_project, monkeypatch):
     fill_year(duckdb_project, feeds=3, days=200, rules=5)
     duckdb_project.sql(

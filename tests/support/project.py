@@ -11,10 +11,12 @@ import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import yaml
 
 from dqrun._cli import main
+from dqrun._warehouse.dbt_session import DbtSession
 from support import dbt_programs
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -82,6 +84,7 @@ class Project:
     def __init__(self, path, warehouse, dbt_program=None):
         """`dbt_program` is the dbt 2 of --dbt. The runner is always the one in the tests' own environment."""
         self.path, self.warehouse, self.engine, self.dbt_program = path, warehouse, warehouse.name, dbt_program
+        self._parse = None
 
     def reset(self):
         """An empty warehouse, and a project with no rules, feeds or models."""
@@ -183,7 +186,7 @@ class Project:
     def dqrun(self, *arguments):
         """The CLI, in this process: a new one would spend seconds importing dbt."""
         out, err = io.StringIO(), io.StringIO()
-        with chdir(self.path), redirect_stdout(out), redirect_stderr(err):
+        with chdir(self.path), redirect_stdout(out), redirect_stderr(err), self._keeping_the_parse():
             try:
                 main([str(argument) for argument in arguments])
             except SystemExit as ended:
@@ -192,6 +195,16 @@ class Project:
             gc.collect()  # The JVM keeps a statement's memory until Python has let go of its DataFrame.
         assert "failed unexpectedly" not in result.err, result.err
         return result
+
+    def _keeping_the_parse(self):
+        """As a Session does: dbt parses again only when a file, a flag or the environment has changed."""
+        load = DbtSession._load
+
+        def load_or_keep(session, earlier):
+            self._parse = load(session, earlier or self._parse)
+            return self._parse
+
+        return mock.patch.object(DbtSession, "_load", load_or_keep)
 
     def start(self, *arguments, program=("-m", "dqrun")):
         """The CLI as a process of its own."""

@@ -68,6 +68,7 @@ def test_a_changed_bound_holds_one_file_and_lets_another_through(duckdb_project)
     assert everything(project) == before
 
 
+@pytest.mark.slow
 def test_what_cannot_be_judged_is_named_and_an_override_stands(duckdb_project):
     project = set_up(duckdb_project)
     assert "has no batches to try rules on" in project.dqrun("try").err
