@@ -19,7 +19,9 @@ def next_steps(
         return NextSteps()
     steps = _for_open_batch(workspace, record, summaries) if record.is_open else NextSteps()
     if record.state == "WITHDRAWN":
-        return replace(steps, run_again=tuple(_run_again(workspace, each) for each in superseded if _is_first(each)))
+        return replace(
+            steps, run_again=tuple(_run_again(workspace, each) for each in superseded if each.is_first_of_set)
+        )
     if any(action.awaiting and action.action == "WITHDRAW" for action in actions):
         return replace(steps, agree=workspace.command("dqrun", "withdraw", record.batch_id, "--reason", "WHY"))
     return replace(steps, new_normal=_new_normal(workspace, record, summaries), repair=_repair(workspace, record))
@@ -39,10 +41,15 @@ def _for_open_batch(workspace: Workspace, record: BatchRecord, summaries: list[R
     )
     if record.state in ("PUBLISHED", "WITHDRAWN"):
         return NextSteps(go_on=go_on)
-    staged = record.rows_received - record.rows_rejected
-    of_rows = [s for s in blocking if is_row_rule(s) and (s["pass_count"] or s["fail_count"] < staged)]
+    of_rows = rules_to_set_aside(record, summaries)
     override = _decision(workspace, "override", record, blocking)
     return NextSteps(override, go_on, abandon, _decision(workspace, "override", record, of_rows, "--quarantine"))
+
+
+def rules_to_set_aside(record: BatchRecord, summaries: list[Record]) -> list[Record]:
+    """The row rules that block, but for one that would leave no row to publish."""
+    of_rows = [each for each in summaries if each["is_blocking"] and is_row_rule(each)]
+    return [each for each in of_rows if each["pass_count"] or each["fail_count"] < record.rows_staged]
 
 
 def is_row_rule(summary: Record) -> bool:
@@ -65,10 +72,6 @@ def _repair(workspace: Workspace, record: BatchRecord) -> str | None:
     if record.kind != "FEED" or record.state != "PUBLISHED" or not (record.rows_quarantined or record.rows_rejected):
         return None
     return workspace.command("dqrun", "export", record.parent_batch_id or record.batch_id, "--as", "repair")
-
-
-def _is_first(record: BatchRecord) -> bool:
-    return record.delivery_id == record.batch_id
 
 
 def _run_again(workspace: Workspace, record: BatchRecord) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from dqrun._checking.next_steps import is_row_rule
+from dqrun._checking.next_steps import is_row_rule, rules_to_set_aside
 from dqrun._checking.outcomes import described
 from dqrun._console import statements
 from dqrun._console.rows import lists_failures
@@ -99,9 +99,7 @@ def _offers(facts: Facts) -> Iterator[Offer]:
     record, steps = facts.record, facts.batch._next_steps
     blocking = facts.blocking
     if steps.set_aside:
-        rules = [
-            each for each in blocking if is_row_rule(each) and (each["pass_count"] or each["fail_count"] < facts.staged)
-        ]
+        rules = rules_to_set_aside(record, facts.summaries)
         yield Offer("set_aside", "SET_ASIDE", "Set the rows aside", statements.set_aside(facts, rules), _listed(rules))
     if steps.accept:
         yield Offer("override", "OVERRIDE", "Override", statements.override(facts, blocking), _listed(blocking))

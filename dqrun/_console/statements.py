@@ -34,10 +34,6 @@ class Facts:
         return [each for each in self.summaries if each["is_blocking"]]
 
     @property
-    def staged(self) -> int:
-        return self.record.rows_received - self.record.rows_rejected
-
-    @property
     def open_rows(self) -> int:
         record = self.record
         if record.kind != "FEED" or record.state != "PUBLISHED" or record.parent_batch_id:
@@ -122,9 +118,9 @@ def _going_on(facts: Facts, decided: list[Record], setting_aside: list[Record]) 
 
 
 def _outcome(facts: Facts, decided: list[Record], setting_aside: list[Record]) -> str:
-    record = facts.record
+    record, staged = facts.record, facts.record.rows_staged
     if record.state != "HELD_POST_STAGE":
-        rows = counted(facts.staged, "row") if facts.staged else "rows"
+        rows = counted(staged, "row") if staged else "rows"
         return f"The file goes on. Its {rows} will be published to {record.table_name} if no other rule holds them."
     earlier = {each.rule_id for each in facts.batch.overrides if each.quarantine}
     earlier -= {each["rule_id"] for each in decided if each["batch_id"] == record.batch_id}
@@ -135,8 +131,8 @@ def _outcome(facts: Facts, decided: list[Record], setting_aside: list[Record]) -
         and (each in setting_aside or each["rule_id"] in earlier or each["rule_type_code"] == "DROP")
     ]
     # One row may fail several rules.
-    least, most = max(counts, default=0), min(sum(counts), facts.staged)
-    outcome = f"{_between(facts.staged - most, facts.staged - least)} will be published to {record.table_name}"
+    least, most = max(counts, default=0), min(sum(counts), staged)
+    outcome = f"{_between(staged - most, staged - least)} will be published to {record.table_name}"
     outcome += f", and {_between(least, most)} will go to quarantine." if most else "."
     if record.kind == "GATE":
         return f"If the next dbt build comes within the override's term and fails in the same way, {outcome}"

@@ -11,8 +11,9 @@ from dqrun._ledger.records import BatchRecord, LedgerSql, Plan, Record, TrialPla
 from dqrun._outcome import RejectedRecord
 from dqrun._warehouse.warehouse import Warehouse
 
-# The condition for the batch that stands for a whole delivery: the first of a set, and no repair.
-IS_DELIVERY = "parent_batch_id is null and coalesce(set_id, batch_id) = batch_id"
+IS_FIRST_OF_SET = "coalesce(set_id, batch_id) = batch_id"
+# The condition for the batch that stands for a whole delivery. A repair is none.
+IS_DELIVERY = f"parent_batch_id is null and {IS_FIRST_OF_SET}"
 
 
 class Ledger:

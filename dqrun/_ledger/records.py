@@ -77,6 +77,15 @@ class BatchRecord:
         return self.set_id or self.batch_id
 
     @property
+    def is_first_of_set(self) -> bool:
+        """Any other batch is a set of one."""
+        return self.delivery_id == self.batch_id
+
+    @property
+    def rows_staged(self) -> int:
+        return self.rows_received - self.rows_rejected
+
+    @property
     def has_failed(self) -> bool:
         """It met a fault in its rules or data. It is open for its archived file's sake, and has no stage table."""
         return self.state == "ERROR" and self.abandon_only

@@ -10,14 +10,14 @@ from datetime import datetime, timedelta
 
 from dqrun._clock import utc_now
 from dqrun._config.destinations import Destination, Sink
-from dqrun._ledger.ledger import Ledger
+from dqrun._ledger.ledger import IS_FIRST_OF_SET, Ledger
 from dqrun._workspace import Workspace
 
 _BEFORE_FIRST_USE = timedelta(hours=24)
 _RETRIED_FOR = timedelta(days=7)
 # People hear of the table that stops a set, and of the first table when all end alike.
-_ONCE_FOR_A_SET = """held_for is null
-    and (state not in ('ABANDONED', 'SUPERSEDED', 'WITHDRAWN') or coalesce(set_id, batch_id) = batch_id)"""
+_ONCE_FOR_A_SET = f"""held_for is null
+    and (state not in ('ABANDONED', 'SUPERSEDED', 'WITHDRAWN') or {IS_FIRST_OF_SET})"""
 
 
 @dataclass(frozen=True)
