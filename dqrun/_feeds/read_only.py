@@ -6,7 +6,6 @@ a batch's bytes. A note that a crash has lost costs one more reading, and never 
 
 import hashlib
 
-from dqrun._clock import utc_now
 from dqrun._config.feed import Feed
 from dqrun._feeds import archive
 from dqrun._feeds.landing import Arrival
@@ -45,9 +44,8 @@ def new_arrivals(workspace: Workspace, feed: Feed, found: list[Arrival], takes_n
 
 
 def note_versions(workspace: Workspace, feed: Feed, batch_id: str, versions: dict[AnyPath, str]) -> None:
-    common = {"destination": f"landing {feed.name}", "delivered": True, "recorded_at": utc_now()}
-    if rows := [common | {"subject": _note(batch_id, path, version)} for path, version in versions.items()]:
-        workspace.macros.record_deliveries(rows)
+    notes = [_note(batch_id, path, version) for path, version in versions.items()]
+    workspace.macros.record_deliveries(f"landing {feed.name}", notes)
 
 
 def _versions(arrival: Arrival, earlier: ClaimedFile) -> dict[AnyPath, str]:

@@ -1,9 +1,8 @@
 """Keeping each delivery's receipt up to date. As with notices nothing is queued: a receipt is owed for whatever outcome
 the ledger's `delivery` table has no row for, so a killed command's is written by the next."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from dqrun._clock import utc_now
 from dqrun._config.tables import fill_file_name
 from dqrun._errors import DqrunError
 from dqrun._ledger.ledger import IS_DELIVERY
@@ -20,13 +19,14 @@ def write_owed_receipts(workspace: Workspace, feed_name: str | None) -> None:
     if not _pattern(workspace, feed_name):
         return
     ledger, errors = workspace.ledger, []
-    since = _first_use(workspace, feed_name) - _BEFORE_FIRST_USE
+    since = ledger.first_use(_destination(feed_name)) - _BEFORE_FIRST_USE
     number = f"cast(event_number as {ledger.sql.types['text']})"
     rows = ledger.query(f"""
         select * from {ledger.sql.batches} as batches
         where {_deliveries_of(workspace, feed_name)} and state <> 'RUNNING' and recorded_at >= {ledger.timestamp(since)}
             and batch_id || ' ' || case when state = 'PUBLISHED' then state else {number} end not in (
-                select subject from {_written(workspace, feed_name)}
+                select subject from {ledger.table("delivery")}
+                where destination = {ledger.literal(_destination(feed_name))}
             )
         order by started_at""")
     for batch in map(BatchRecord.of, rows):
@@ -69,7 +69,7 @@ def write_receipt(workspace: Workspace, batch: BatchRecord) -> None:
         ) from error
     # Publishing ends with a further event, which is no news.
     outcome = batch.state if batch.state == "PUBLISHED" else batch.event_number
-    _record(workspace, batch.feed_name, f"{batch.batch_id} {outcome}")
+    workspace.macros.record_deliveries(_destination(batch.feed_name), [f"{batch.batch_id} {outcome}"])
 
 
 def keep_failed_lines(workspace: Workspace, batch: BatchRecord, plan: Plan) -> None:
@@ -91,20 +91,5 @@ def _deliveries_of(workspace: Workspace, feed_name: str | None) -> str:
     return f"kind = 'FEED' and feed_name = {workspace.ledger.literal(feed_name or '')} and {IS_DELIVERY}"
 
 
-def _written(workspace: Workspace, feed_name: str | None) -> str:
-    ledger = workspace.ledger
-    return f"{ledger.table('delivery')} where destination = {ledger.literal(f'receipt {feed_name}')}"
-
-
-def _first_use(workspace: Workspace, feed_name: str | None) -> datetime:
-    found = workspace.ledger.query(
-        f"select recorded_at from {_written(workspace, feed_name)} and subject = 'first use'"
-    )
-    if not found:
-        _record(workspace, feed_name, "first use")
-    return found[0]["recorded_at"] if found else utc_now()
-
-
-def _record(workspace: Workspace, feed_name: str | None, subject: str) -> None:
-    row = {"destination": f"receipt {feed_name}", "subject": subject, "delivered": True, "recorded_at": utc_now()}
-    workspace.macros.record_deliveries([row])
+def _destination(feed_name: str | None) -> str:
+    return f"receipt {feed_name}"

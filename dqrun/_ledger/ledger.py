@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import cached_property
 
+from dqrun._clock import utc_now
 from dqrun._ledger.macros import Macros
 from dqrun._ledger.records import BatchRecord, LedgerSql, Plan, Record, TrialPlace
 from dqrun._outcome import RejectedRecord
@@ -148,6 +149,15 @@ class Ledger:
             select line_number, column_name, data_value, reason, original_text from {self.table("rejected")}
             where batch_id = {self.literal(batch.batch_id)} order by line_number limit {int(limit)}""")
         return [RejectedRecord(*row.values()) for row in rows]
+
+    def first_use(self, destination: str) -> datetime:
+        """When it was first asked about, which bounds how far back it is told. The first call records that."""
+        found = self.query(f"""
+            select recorded_at from {self.table("delivery")}
+            where subject = 'first use' and destination = {self.literal(destination)} order by recorded_at limit 1""")
+        if not found:
+            self._macros.record_deliveries(destination, ["first use"])
+        return found[0]["recorded_at"] if found else utc_now()
 
     def _rows_of(self, table: str, batches: list[BatchRecord]) -> list[Record]:
         of_batches = self.among("batch_id", (batch.batch_id for batch in batches))

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any, Literal
 
+from dqrun._clock import utc_now
 from dqrun._config.feed import Feed
 from dqrun._config.settings import Settings
 from dqrun._errors import Location
@@ -78,8 +79,12 @@ class Macros:
     def commit(self, discard: BatchRecord | None = None) -> None:
         self._call("_api_commit", discard=discard)
 
-    def record_deliveries(self, rows: list[Record]) -> None:
-        self._call("_api_record_deliveries", rows=rows)
+    def record_deliveries(
+        self, destination: str, subjects: list[str], message: str | None = None, delivered: bool = True
+    ) -> None:
+        row = {"destination": destination, "delivered": delivered, "message": message, "recorded_at": utc_now()}
+        if subjects:
+            self._call("_api_record_deliveries", rows=[row | {"subject": subject} for subject in subjects])
 
     def prune(self, before: datetime, dry_run: bool) -> Record:
         return self._call("_api_prune", before=before, dry_run=dry_run)

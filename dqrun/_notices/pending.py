@@ -36,14 +36,6 @@ class Event:
     recorded_at: datetime
 
 
-def record(
-    workspace: Workspace, destination: str, subjects: list[str], message: str | None = None, delivered: bool = True
-) -> None:
-    row = {"destination": destination, "delivered": delivered, "message": message, "recorded_at": utc_now()}
-    if subjects:
-        workspace.macros.record_deliveries([row | {"subject": subject} for subject in subjects])
-
-
 def pending_events(workspace: Workspace, destination: Destination, since: datetime | None) -> list[Event]:
     """Oldest first."""
     ledger, is_sink = workspace.ledger, isinstance(destination, Sink)
@@ -87,18 +79,8 @@ def pending_events(workspace: Workspace, destination: Destination, since: dateti
 
 
 def told_since(workspace: Workspace, destination: Destination, since: datetime | None) -> datetime:
-    first_use = _first_use(workspace, destination.key)
+    first_use = workspace.ledger.first_use(destination.key)
     return since or max(first_use - _BEFORE_FIRST_USE, utc_now() - _RETRIED_FOR)
-
-
-def _first_use(workspace: Workspace, destination: str) -> datetime:
-    ledger = workspace.ledger
-    found = ledger.query(f"""
-        select recorded_at from {ledger.table("delivery")}
-        where subject = 'first use' and destination = {ledger.literal(destination)} order by recorded_at limit 1""")
-    if not found:
-        record(workspace, destination, ["first use"])
-    return found[0]["recorded_at"] if found else utc_now()
 
 
 def _news(ledger: Ledger, since: datetime) -> str:

@@ -10,7 +10,6 @@ from uuid import uuid4
 from dqrun._config.destinations import EventName, Notify
 from dqrun._config.settings import Settings
 from dqrun._errors import DqrunError
-from dqrun._notices.pending import record
 from dqrun._outcome import Outcome
 from dqrun._workspace import Workspace
 
@@ -42,6 +41,7 @@ def failed_command(settings: Settings, words: list[str], message: str, data_sour
 
 
 def record_problems(workspace: Workspace, words: list[str], ending: Outcome | DqrunError) -> None:
+    record = workspace.macros.record_deliveries
     met = {problem.message: problem for problem in _problems_in(ending, workspace.settings, words)}
     of_problems = f"{workspace.ledger.table('delivery')} where destination = 'problem'"
     rows = workspace.ledger.query(f"""
@@ -50,10 +50,10 @@ def record_problems(workspace: Workspace, words: list[str], ending: Outcome | Dq
     known = {row["subject"]: Problem.stored(row["message"]) for row in rows}
     if isinstance(ending, Outcome):  # A command that stopped early cannot say that other problems are gone.
         gone = [subject for subject, each in known.items() if each.message not in met and _covers(words, each.words)]
-        record(workspace, "problem", gone)
+        record("problem", gone)
     for message, problem in met.items():
         if all(each.message != message for each in known.values()):
-            record(workspace, "problem", [f"problem {uuid4().hex[:16]}"], json.dumps(asdict(problem)), delivered=False)
+            record("problem", [f"problem {uuid4().hex[:16]}"], json.dumps(asdict(problem)), delivered=False)
 
 
 def _problems_in(ending: Outcome | DqrunError, settings: Settings, words: list[str]) -> Iterator[Problem]:

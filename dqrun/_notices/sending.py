@@ -13,7 +13,7 @@ from dqrun._notices.arrivals import arrival_notices
 from dqrun._notices.dispatch import Queue, dispatch, word_failure
 from dqrun._notices.documents import VIEWS, documents_of
 from dqrun._notices.notice import NoticeWriter
-from dqrun._notices.pending import Event, pending_events, record
+from dqrun._notices.pending import Event, pending_events
 from dqrun._notices.problems import record_problems
 from dqrun._outcome import DestinationResult, Notified, Outcome
 from dqrun._workspace import Workspace
@@ -59,10 +59,10 @@ def warn(message: str) -> None:
 
 def _send(workspace: Workspace, since: datetime | None, seconds: float, least_timeout: float) -> Notified:
     workspace.progress("Sending notices and results")
-    writer, queues = NoticeWriter(workspace), []
+    writer, record, queues = NoticeWriter(workspace), workspace.macros.record_deliveries, []
     for section in (workspace.settings.notify, workspace.settings.sinks):
         for number, destination in enumerate(section, 1):
-            queue = Queue(destination, number, partial(record, workspace, destination.key), least_timeout)
+            queue = Queue(destination, number, partial(record, destination.key), least_timeout)
             queues.append(queue)
             events = [] if queue.is_off else pending_events(workspace, destination, since)
             if isinstance(destination, Notify) and not queue.is_off:
@@ -70,7 +70,7 @@ def _send(workspace: Workspace, since: datetime | None, seconds: float, least_ti
                 notices = writer.notices(events, destination) | {key: each for key, each in arrivals.items() if each}
                 subjects = [*(event.subject for event in events), *arrivals]
                 # On record, so that they are not read again, nor sent late when its `events` are widened.
-                record(workspace, destination.key, [each for each in subjects if each not in notices], "unwanted")
+                record(destination.key, [each for each in subjects if each not in notices], "unwanted")
                 queue.add_notices(notices)
             elif events and isinstance(destination, Sink):
                 _add_batches(workspace, queue, destination, events)
