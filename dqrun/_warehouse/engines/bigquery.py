@@ -4,14 +4,14 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any
 
 from dqrun._warehouse.engine import Engine
-from dqrun._warehouse.file_lock import file_lock
+from dqrun._warehouse.file_lock import file_lock_after_writes
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -42,15 +42,8 @@ class BigQuery(Engine):
 
     @contextmanager
     def lock(self, name: str, outlives_connection: bool, wait_seconds: float) -> Iterator[None]:
-        """A job goes on when its process dies, and what it writes late would be written twice. So a run that does not
-        end well leaves a note, and the next waits for the jobs that were started since."""
-        with file_lock(self.session, name, wait_seconds) as held:
-            note = Path(held.lock_file).with_suffix(".unfinished")
-            if note.exists():
-                self._await_jobs(datetime.fromtimestamp(note.stat().st_mtime, UTC) - _CLOCK_SKEW, wait_seconds)
-            note.touch()
+        with file_lock_after_writes(self.session, name, wait_seconds, lambda at: self._await_jobs(at, wait_seconds)):
             yield
-            note.unlink()
 
     def load(self, relation: str, rows: "pa.RecordBatchReader") -> None:
         import pyarrow as pa
@@ -99,7 +92,7 @@ class BigQuery(Engine):
         """Only this user's jobs are listed. Those of other feeds are among them, which costs only time."""
         deadline = time.monotonic() + wait_seconds
         for state in ("pending", "running"):
-            for job in self.handle.list_jobs(state_filter=state, min_creation_time=since):
+            for job in self.handle.list_jobs(state_filter=state, min_creation_time=since - _CLOCK_SKEW):
                 writes = f"`{job.destination.table_id}" if job.job_type == "load" else getattr(job, "query", None)
                 while _OWN_TABLE.search(writes or "") and not job.done():
                     if time.monotonic() >= deadline:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dqrun._warehouse.engine import Engine
-from dqrun._warehouse.file_lock import file_lock
+from dqrun._warehouse.file_lock import file_lock_after_writes
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -75,15 +75,8 @@ class Trino(Engine):
 
     @contextmanager
     def lock(self, name: str, outlives_connection: bool, wait_seconds: float) -> Iterator[None]:
-        """A statement goes on when its process dies, and what it writes late would be written twice. So a run that
-        does not end well leaves a note, and the next waits for the writes that are still under way."""
-        with file_lock(self.session, name, wait_seconds) as held:
-            note = Path(held.lock_file).with_suffix(".unfinished")
-            if note.exists():
-                self._await_writes(wait_seconds)
-            note.touch()
+        with file_lock_after_writes(self.session, name, wait_seconds, lambda _: self._await_writes(wait_seconds)):
             yield
-            note.unlink()
 
     def load(self, relation: str, rows: "pa.RecordBatchReader") -> None:
         """Trino parses and plans each cell of a `values` list, but a text only once."""
