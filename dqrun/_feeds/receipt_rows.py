@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from dqrun._files.formulas import kept_as_text
+from dqrun._files.formulas import rows_kept_as_text
 from dqrun._files.writing import write_rows
 from dqrun._ledger.records import BatchRecord, Record
 from dqrun._wording import failures, iso
@@ -28,8 +28,7 @@ _CELLS_WITH_CONTROL = ("check_value", "min_value", "max_value", "rule_script_tex
 def write_receipt_rows(workspace: Workspace, members: list[BatchRecord], path: Path) -> None:
     """Of a set, each table's rows follow the name of that table."""
     with closing(_parts(workspace, members)) as parts:
-        safe = (pa.record_batch(list(map(kept_as_text, part.columns)), schema=_SCHEMA) for part in parts)
-        write_rows(pa.RecordBatchReader.from_batches(_SCHEMA, safe), path)
+        write_rows(rows_kept_as_text(parts, _SCHEMA), path)
 
 
 def _parts(workspace: Workspace, members: list[BatchRecord]) -> Generator[pa.RecordBatch, None, None]:

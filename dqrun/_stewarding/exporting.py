@@ -9,7 +9,7 @@ import pyarrow as pa
 from dqrun._checking.checking import answer_script_rules, discard_work_tables
 from dqrun._errors import DqrunError
 from dqrun._feeds.feed_batch import FeedBatch
-from dqrun._files.formulas import kept_as_text
+from dqrun._files.formulas import kept_as_text, rows_kept_as_text
 from dqrun._files.writing import write_rows
 from dqrun._ledger.records import BatchRecord, Marking
 from dqrun._outcome import Exported
@@ -47,8 +47,7 @@ def export_batch(workspace: Workspace, batch_id: str, marking: Marking, path: Pa
         schema = pa.schema([(name, pa.string()) for name in names])
         with workspace.warehouse.stream(select, schema) as rows:
             if is_for_spreadsheet:
-                safe = (pa.record_batch(list(map(kept_as_text, each.columns)), schema=schema) for each in rows)
-                rows = pa.RecordBatchReader.from_batches(schema, safe)
+                rows = rows_kept_as_text(rows, schema)
             # The file goes back to its supplier in the shape in which it came. Flags mean nothing without their names.
             header = feed is None or feed.format.header is not False or marking.style == "flags"
             return _exported(workspace, batch, path, write_rows(rows, path, delimiter, header))

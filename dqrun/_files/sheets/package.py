@@ -2,9 +2,24 @@
 
 import posixpath
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
+
+
+@dataclass(frozen=True)
+class Book:
+    """What its sheets share. `formats` has each style's number format."""
+
+    archive: ZipFile
+    strings: list[str]
+    formats: list[str]
+    from_1904: bool
+    awaits_calculation: bool
+
+    def format_of(self, style: int) -> str:
+        return self.formats[style] if style < len(self.formats) else "General"
 
 
 class Link(NamedTuple):

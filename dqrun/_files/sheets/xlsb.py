@@ -1,7 +1,6 @@
 """An .xlsb workbook: the parts of an .xlsx, each a series of binary records, as [MS-XLSB] describes them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from io import BufferedReader
 from itertools import dropwhile, takewhile
@@ -11,7 +10,7 @@ from zipfile import ZipFile
 
 from dqrun._files.sheets import cells
 from dqrun._files.sheets.cells import Cell, Row, Sheet, Spans
-from dqrun._files.sheets.package import links, part_of_kind
+from dqrun._files.sheets.package import Book, links, part_of_kind
 
 _ROW, _BLANK, _PACKED, _ERROR, _BOOLEAN, _DOUBLE, _TEXT, _SHARED_TEXT = range(8)
 _FORMULA_RESULTS = {8: _TEXT, 9: _DOUBLE, 10: _BOOLEAN, 11: _ERROR}
@@ -21,20 +20,11 @@ _STRING, _FORMAT, _STYLE, _RICH_TEXT, _END_OF_ROWS = 19, 44, 47, 62, 146
 _PROPERTIES, _SHEET, _CALCULATION, _MERGE, _CELL_STYLES, _END_OF_CELL_STYLES = 153, 156, 157, 176, 617, 618
 
 
-@dataclass(frozen=True)
-class _Book:
-    archive: ZipFile
-    strings: list[str]
-    formats: list[str]
-    from_1904: bool
-    awaits_calculation: bool
-
-
 def xlsb_sheets(archive: ZipFile, workbook: str) -> list[Sheet]:
     parts = links(archive, workbook)
     settings = dict(_records(archive, workbook))
     strings = _records(archive, part_of_kind(parts, "sharedStrings"))
-    book = _Book(
+    book = Book(
         archive,
         [_string(data, 1) for kind, data in strings if kind == _STRING],
         _formats(archive, part_of_kind(parts, "styles")),
@@ -56,13 +46,13 @@ def _formats(archive: ZipFile, styles: str | None) -> list[str]:
     return [cells.format_of(unpack_from("<H", data, 2)[0], defined) for kind, data in listing if kind == _STYLE]
 
 
-def _rows(book: _Book, part: str) -> Iterator[Row]:
+def _rows(book: Book, part: str) -> Iterator[Row]:
     merges = (unpack_from("<4I", data) for kind, data in _records(book.archive, part) if kind == _MERGE)
     spans: Spans = {(top + 1, left): (bottom - top + 1, right - left + 1) for top, bottom, left, right in merges}
     return cells.with_spans(_stored_rows(book, part), spans)
 
 
-def _stored_rows(book: _Book, part: str) -> Iterator[Row]:
+def _stored_rows(book: Book, part: str) -> Iterator[Row]:
     number, position = 0, -1
     found: dict[int, Cell] = {}
     for kind, data in _records(book.archive, part):
@@ -80,7 +70,7 @@ def _stored_rows(book: _Book, part: str) -> Iterator[Row]:
     raise ValueError("a sheet is cut off")
 
 
-def _cell(kind: int, data: bytes, book: _Book) -> Cell:
+def _cell(kind: int, data: bytes, book: Book) -> Cell:
     """`data` has the style in its first three bytes, and the value from the fifth."""
     stored = _FORMULA_RESULTS.get(kind, kind)
     if stored in (_PACKED, _DOUBLE):
@@ -88,7 +78,7 @@ def _cell(kind: int, data: bytes, book: _Book) -> Cell:
         if kind in _FORMULA_RESULTS and book.awaits_calculation and value == 0:
             return cells.uncalculated_cell("")
         style = int.from_bytes(data[:3], "little")
-        return cells.number_cell(value, book.formats[style] if style < len(book.formats) else "General", book.from_1904)
+        return cells.number_cell(value, book.format_of(style), book.from_1904)
     if stored == _SHARED_TEXT:
         return Cell(book.strings[unpack_from("<I", data, 4)[0]])
     if stored in (_TEXT, _RICH_TEXT):

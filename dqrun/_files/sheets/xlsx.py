@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
@@ -13,7 +12,7 @@ from openpyxl.utils.datetime import from_ISO8601
 from dqrun._files.faults import MEGABYTE
 from dqrun._files.sheets import cells
 from dqrun._files.sheets.cells import Cell, Row, Sheet, Spans
-from dqrun._files.sheets.package import attributes, elements, links, local_name, part_of_kind
+from dqrun._files.sheets.package import Book, attributes, elements, links, local_name, part_of_kind
 
 _TRUE = ("1", "true")
 _MERGE = re.compile(rb"""mergeCell\s+ref\s*=\s*["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']\s*(?:/>|><)""")
@@ -22,19 +21,10 @@ _LONGEST_MERGE = 200
 _ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 
 
-@dataclass(frozen=True)
-class _Book:
-    archive: ZipFile
-    strings: list[str]
-    formats: list[str]
-    from_1904: bool
-    awaits_calculation: bool
-
-
 def xlsx_sheets(archive: ZipFile, workbook: str) -> list[Sheet]:
     parts = links(archive, workbook)
     settings = {k: v for element in elements(archive, workbook, "workbookPr", "calcPr") for k, v in element.items()}
-    book = _Book(
+    book = Book(
         archive,
         [_text(item) for item in elements(archive, part_of_kind(parts, "sharedStrings"), "si")],
         _formats(archive, part_of_kind(parts, "styles")),
@@ -61,7 +51,7 @@ def _formats(archive: ZipFile, styles: str | None) -> list[str]:
     return [cells.format_of(number, defined) for number in used]
 
 
-def _rows(book: _Book, part: str) -> Iterator[Row]:
+def _rows(book: Book, part: str) -> Iterator[Row]:
     return cells.with_spans(_stored_rows(book, part), _spans(book.archive, part))
 
 
@@ -76,7 +66,7 @@ def _spans(archive: ZipFile, part: str) -> Spans:
     return {(top, left - 1): (bottom - top + 1, right - left + 1) for left, top, right, bottom in bounds}
 
 
-def _stored_rows(book: _Book, part: str) -> Iterator[Row]:
+def _stored_rows(book: Book, part: str) -> Iterator[Row]:
     number = 0
     for row in elements(book.archive, part, "row"):
         namespace = row.tag.removesuffix("row")
@@ -90,7 +80,7 @@ def _stored_rows(book: _Book, part: str) -> Iterator[Row]:
         yield number, found
 
 
-def _cell(element: Element, namespace: str, book: _Book) -> Cell | None:
+def _cell(element: Element, namespace: str, book: Book) -> Cell | None:
     kind, stored = element.get("t", "n"), element.findtext(namespace + "v")
     if kind == "inlineStr":
         inline = element.find(namespace + "is")
@@ -101,7 +91,7 @@ def _cell(element: Element, namespace: str, book: _Book) -> Cell | None:
     if not stored:
         return None
     style = int(element.get("s") or 0)
-    number_format = book.formats[style] if style < len(book.formats) else "General"
+    number_format = book.format_of(style)
     match kind:
         case "n":
             value = int(stored) if stored.lstrip("-").isdigit() else float(stored)
@@ -119,7 +109,7 @@ def _cell(element: Element, namespace: str, book: _Book) -> Cell | None:
     return Cell(_unescaped(stored))
 
 
-def _is_placeholder(kind: str, stored: str | None, book: _Book) -> bool:
+def _is_placeholder(kind: str, stored: str | None, book: Book) -> bool:
     """A program that cannot calculate stores nothing, or stores 0 and asks Excel to calculate on opening."""
     if kind != "n":
         return stored is None and book.awaits_calculation
