@@ -16,6 +16,7 @@ from dqrun._errors import DqrunError
 from dqrun._files.repair_reading import read_sheet
 from dqrun._files.repair_sheet import write_sheet
 from dqrun._files.source import file_hash
+from dqrun._folders import work_folder
 from dqrun._report.history import Row
 from dqrun._stewarding.repair_export import OpenRows
 from dqrun._wording import storable
@@ -40,7 +41,7 @@ class Corrections(BaseModel):
 
 class Drafts:
     def __init__(self, root: Path) -> None:
-        self._folder = root / "target" / "dqrun" / "corrections"
+        self._folder = work_folder(root) / "corrections"
 
     def keep_typed(self, found: OpenRows, typed: Corrections) -> Path:
         rows = [

@@ -12,6 +12,7 @@ from dqrun._feeds import archive
 from dqrun._feeds.landing import Arrival
 from dqrun._feeds.validated_file import mark_as_withdrawn, write_validated_file
 from dqrun._files.source import file_hash
+from dqrun._folders import work_folder
 from dqrun._ledger.records import BatchRecord, Plan, Record
 from dqrun._stores.any_path import local
 from dqrun._workspace import Workspace
@@ -133,7 +134,7 @@ class FeedBatch:
         )
 
     def _spool_of(self, batch: BatchRecord) -> Path:
-        return self.workspace.root / "target" / "dqrun" / "spool" / batch.batch_id
+        return work_folder(self.workspace.root) / "spool" / batch.batch_id
 
     def _judge_file(self) -> BatchRecord:
         if problem := self.file_problem():

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from dqrun._config.feed import Feed
 from dqrun._config.urls import parse_url
+from dqrun._folders import work_folder
 from dqrun._ledger.records import Record
 from dqrun._stores.listing import files_matching
 from dqrun._workspace import Workspace
@@ -24,7 +25,7 @@ class IdleFeeds:
         self._unfinished = workspace.ledger.feeds_with_steps_left()
         target = workspace.warehouse.session.target_name
         self._shared = _digest(repr([rule_tables, workspace.settings.for_macros(), workspace.options.get("vars")]))
-        self._folder = workspace.root / "target" / "dqrun" / "sound_feeds" / _digest(target)
+        self._folder = work_folder(workspace.root) / "sound_feeds" / _digest(target)
 
     def __contains__(self, feed: Feed) -> bool:
         # A receipt may be owed for any batch, and a store is too slow to list twice.

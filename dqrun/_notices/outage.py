@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dqrun._config.loading import load_settings
 from dqrun._errors import DqrunError
+from dqrun._folders import work_folder
 from dqrun._notices.dispatch import Queue, dispatch
 from dqrun._notices.notice import problem_notice
 from dqrun._notices.problems import failed_command
@@ -51,7 +52,7 @@ def _mark(mark: Path, subjects: list[str], failure: str | None, delivered: bool)
 
 
 def _marks(root: Path, options: Options) -> Path:
-    return root / "target" / "dqrun" / "outage" / _digest(aim(options).get("--target", ""))
+    return work_folder(root) / "outage" / _digest(aim(options).get("--target", ""))
 
 
 def _digest(name: str) -> str:

@@ -8,6 +8,7 @@ from dqrun._feeds.feed_batch import FeedBatch
 from dqrun._files.rejected_cells import cells_of_lines
 from dqrun._files.repair_reading import read_sheet
 from dqrun._files.repair_sheet import MOST_ROWS, OpenRow, write_sheet
+from dqrun._folders import work_folder
 from dqrun._ledger.records import BatchRecord, Record
 from dqrun._outcome import Exported
 from dqrun._stewarding.decisions import locked_batch
@@ -91,6 +92,6 @@ def _rejected_cells(workspace: Workspace, batch: BatchRecord, found: list[Record
         rows = read_sheet(local(source.file), source.plan.feed, source.plan.repair.parent_batch_id)
         return {row.line: row.cells for row in rows}
     # A zip is unpacked again, and the system's temporary folder may be memory.
-    spool = workspace.root / "target" / "dqrun"
+    spool = work_folder(workspace.root)
     spool.mkdir(parents=True, exist_ok=True)
     return cells_of_lines(local(source.file), source.plan.feed, lines, spool)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dqrun._config.urls import parse_url
+from dqrun._folders import work_folder
 from dqrun._stores.any_path import AnyPath
 from dqrun._stores.copies import Copies
 from dqrun._stores.remote_path import RemotePath
@@ -16,7 +17,7 @@ class Stores:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._stores: dict[tuple[str, str], Store] = {}
-        self.copies = Copies(root / "target" / "dqrun" / "spool")
+        self.copies = Copies(work_folder(root) / "spool")
 
     def path(self, text: str) -> AnyPath:
         """Of a URL, or of a local path, which may be relative to the project."""

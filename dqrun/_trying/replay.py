@@ -13,6 +13,7 @@ from dqrun._checking.checking import answer_script_rules
 from dqrun._checking.outcomes import SAMPLE_ROWS
 from dqrun._errors import DqrunError, Unavailable
 from dqrun._feeds.feed_batch import FeedBatch
+from dqrun._folders import work_folder
 from dqrun._ledger.records import Job, PastBatch, Plan, Record
 from dqrun._stores.any_path import local
 from dqrun._workspace import Workspace
@@ -76,7 +77,7 @@ class Replay:
             if not path.is_file():
                 return {"missing": f"{workspace.shown(path)} is not in the archive."}
             local(path)  # A store that fails here is an error, and not a file that cannot be read.
-        spools = workspace.root / "target" / "dqrun" / "spool"
+        spools = work_folder(workspace.root) / "spool"
         spools.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=spools) as spool:
             try:

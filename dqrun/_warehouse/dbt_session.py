@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from dqrun._errors import DqrunError
+from dqrun._folders import work_folder
 from dqrun._options import Options
 from dqrun._version import __version__
 from dqrun._warehouse.collector import collector_paused
@@ -38,7 +39,7 @@ class DbtSession:
             "--target": options.get("target"),
             "--vars": variables if isinstance(variables, str | None) else json.dumps(dict(variables), default=str),
             # A target path of its own keeps the user's run_results.json, which `dbt retry` reads.
-            "--target-path": root / "target" / "dqrun",
+            "--target-path": work_folder(root),
             "--log-level": "debug" if options.get("verbose") else "none",
             "--log-level-file": "none",
         }
@@ -48,7 +49,7 @@ class DbtSession:
         self._connected = ExitStack()
         self._bound: tuple[dict[str, Any], Any] | None = None
         with ExitStack() as caches, collector_paused("parse"):
-            caches.enter_context(caches_in(root / "target" / "dqrun" / "cache"))
+            caches.enter_context(caches_in(work_folder(root) / "cache"))
             self.parse = self._load(earlier)
             self._anchor_paths()
             self._caches = caches.pop_all()

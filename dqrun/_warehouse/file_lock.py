@@ -9,12 +9,14 @@ from urllib.parse import quote
 
 from filelock import FileLock
 
+from dqrun._folders import work_folder
+
 if TYPE_CHECKING:
     from dqrun._warehouse.dbt_session import DbtSession
 
 
 def file_lock(session: "DbtSession", name: str, wait_seconds: float) -> FileLock:
-    folder = session.root / "target" / "dqrun" / "locks"
+    folder = work_folder(session.root) / "locks"
     folder.mkdir(parents=True, exist_ok=True)
     return FileLock(folder / quote(f"{session.credentials.schema} {name}.lock", safe=" "), timeout=wait_seconds)
 
