@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import dqrun
-from dqrun._cli.batches import _as_typed, by_option
 from dqrun._cli.common import Reply, command
+from dqrun._cli.options import by_option, reason_option
 from dqrun._cli.terminal import say_lines
 from dqrun._wording import counted
 
@@ -15,7 +15,7 @@ from dqrun._wording import counted
 @click.argument("feed")
 @click.option("--due", "--date", metavar="DAY[THH:MM]", multiple=True, help="In the feed's zone. Repeat for several.")
 @click.option("--all", "all_missed", is_flag=True, help="Every file that is missed now.")
-@click.option("--reason", required=True, callback=_as_typed, help="Why no file is owed.")
+@reason_option("Why no file is owed.")
 @by_option
 def excuse(feed: str, **options: Any) -> Reply:
     """Say that a file which did not come is not owed, on the record. A day may lie ahead.

@@ -1,6 +1,5 @@
 """The commands that make, show and decide on batches."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,35 +8,17 @@ import click
 
 import dqrun
 from dqrun._cli.common import Reply, command
+from dqrun._cli.options import (
+    as_rules,
+    by_option,
+    date_option,
+    junit_option,
+    no_sync_option,
+    reason_option,
+    rules_option,
+)
 from dqrun._errors import DqrunError
 from dqrun._outcome import Outcome
-
-
-def _as_typed(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
-    """Under an ASCII locale Python leaves other letters in an argument undecoded, and no warehouse takes them so."""
-    return text and text.encode(errors="surrogateescape").decode(errors="replace")
-
-
-def _rules(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int | str]:
-    words = [word for each in given for word in (each.split(",") if re.fullmatch(r"[\d, ]+", each) else [each])]
-    return [int(word) if word.strip().isdecimal() else word for word in words]
-
-
-by_option = click.option("--by", metavar="NAME", callback=_as_typed, help="Who decides. Default: your login name.")
-rules_option = click.option(
-    "--rule",
-    "rule_ids",
-    metavar="ID",
-    multiple=True,
-    required=True,
-    callback=_rules,
-    help="Or its name. Repeat for several.",
-)
-date_option = click.option("--date", metavar="YYYY-MM-DD", help="The processing date. Default: today in UTC.")
-no_sync_option = click.option(
-    "--no-sync", is_flag=True, help="Use the rules in the warehouse; do not reload the seeds."
-)
-junit_option = click.option("--junit", metavar="FILE", help="Also write the rules' verdicts as JUnit XML, for CI.")
 
 
 def _with_junit(file: str | None, work: Callable[[], Outcome]) -> Outcome:
@@ -143,7 +124,7 @@ def show(batch: str, junit: str | None, **options: Any) -> Reply:
 @command
 @click.argument("batch")
 @rules_option
-@click.option("--reason", required=True, callback=_as_typed, help="Why the failure is acceptable.")
+@reason_option("Why the failure is acceptable.")
 @by_option
 @click.option("--days", type=float, default=1, help="How long it holds, for a dbt gate.")
 @click.option("--quarantine", is_flag=True, help="Keep the failing rows out, and let the rest go on.")
@@ -160,7 +141,7 @@ def override(batch: str, **options: Any) -> Reply:
 @command
 @click.argument("batch")
 @rules_option
-@click.option("--reason", required=True, callback=_as_typed, help="Why the change is right.")
+@reason_option("Why the change is right.")
 @by_option
 def accept(batch: str, **options: Any) -> Reply:
     """Take what an anomaly or schema_change rule found as the new normal, on the record.
@@ -175,7 +156,7 @@ def accept(batch: str, **options: Any) -> Reply:
 
 @command
 @click.argument("batch")
-@click.option("--reason", callback=_as_typed, help="Why it goes on now. With this, who asked for it is recorded.")
+@reason_option("Why it goes on now. With this, who asked for it is recorded.", required=False)
 @by_option
 @junit_option
 def resume(batch: str, junit: str | None, **options: Any) -> Reply:
@@ -189,7 +170,7 @@ def resume(batch: str, junit: str | None, **options: Any) -> Reply:
 
 @command
 @click.argument("batch")
-@click.option("--reason", required=True, callback=_as_typed, help="Why it is given up.")
+@reason_option("Why it is given up.")
 @by_option
 def abandon(batch: str, **options: Any) -> Reply:
     """Give a batch up. Its results and its archived file stay.
@@ -203,8 +184,8 @@ def abandon(batch: str, **options: Any) -> Reply:
 @command
 @click.argument("batch")
 @click.argument("file")
-@click.option("--reason", required=True, callback=_as_typed, help="Where the corrections come from.")
-@click.option("--override", metavar="ID", multiple=True, callback=_rules, help="A rule that these rows may fail.")
+@reason_option("Where the corrections come from.")
+@click.option("--override", metavar="ID", multiple=True, callback=as_rules, help="A rule that these rows may fail.")
 @by_option
 @no_sync_option
 def repair(batch: str, no_sync: bool, **options: Any) -> Reply:
@@ -221,7 +202,7 @@ def repair(batch: str, no_sync: bool, **options: Any) -> Reply:
 
 @command
 @click.argument("batch")
-@click.option("--reason", required=True, callback=_as_typed, help="Why it is taken back.")
+@reason_option("Why it is taken back.")
 @by_option
 def withdraw(batch: str, **options: Any) -> Reply:
     """Take a published file and its repairs out of the table, and bring back what they overwrote.

@@ -9,8 +9,8 @@ import click
 
 import dqrun
 from dqrun._cli.batch_views import print_rule_changes
-from dqrun._cli.batches import date_option, no_sync_option
 from dqrun._cli.common import Reply, command, lines_reply
+from dqrun._cli.options import date_option, no_sync_option
 from dqrun._cli.terminal import say_lines
 
 
