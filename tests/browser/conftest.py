@@ -26,14 +26,33 @@ def browser():
 
 
 @pytest.fixture
-def open_report(browser):
+def faults():
+    """The test fails if anything is added."""
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def new_page(browser, faults):
+    """It takes `faults` so that the pages are closed before those are counted."""
+    contexts = []
+
+    def make(width, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
+        return contexts[-1].new_page()
+
+    yield make
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def open_report(new_page, faults):
     """Opens a file offline. The test fails if the page asks for anything else, logs anything, or shows a dialog."""
-    contexts, faults = [], []
 
     def open_page(path, width=1280, **options):
-        context = browser.new_context(viewport={"width": width, "height": 800}, offline=True, **options)
-        contexts.append(context)
-        page = context.new_page()
+        page = new_page(width, offline=True, **options)
         page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
@@ -43,7 +62,4 @@ def open_report(browser):
             page.wait_for_selector("body[data-ready]")
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
+    return open_page

@@ -18,13 +18,11 @@ NOT_LOOPBACK = re.compile(r"^(?!http://(127\.0\.0\.1|localhost):)")
 
 
 @pytest.fixture
-def open_console(browser):
+def open_console(new_page, faults):
     """The test fails if a page of the console asks for anything elsewhere, or logs anything but a refusal."""
-    contexts, faults = [], []
 
     def open_page(address, name=None, width=1200, **options):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **options))
-        page, origin = contexts[-1].new_page(), "/".join(address.split("/")[:3])
+        page, origin = new_page(width, **options), "/".join(address.split("/")[:3])
         page.set_default_timeout(120_000)
 
         def note(fault):
@@ -42,10 +40,7 @@ def open_console(browser):
         page.wait_for_selector("body[data-ready]")
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
+    return open_page
 
 
 def press(page, name):
