@@ -52,6 +52,12 @@ def rules_to_set_aside(record: BatchRecord, summaries: list[Record]) -> list[Rec
     return [each for each in of_rows if each["pass_count"] or each["fail_count"] < record.rows_staged]
 
 
+def rules_to_accept(summaries: list[Record]) -> list[Record]:
+    """The failed rules that can learn a new normal, where someone may decide so."""
+    failed = [s for s in summaries if s["current_verdict"] == "F" and s.get("override_policy_code") != "NEVER"]
+    return [s for s in failed if s["check_name"] in ("anomaly", "schema_change")]
+
+
 def is_row_rule(summary: Record) -> bool:
     """Version 0.1.0 did not record it. There only a row rule had records and no actual value."""
     if summary.get("is_row_rule") is None:
@@ -62,10 +68,7 @@ def is_row_rule(summary: Record) -> bool:
 def _new_normal(workspace: Workspace, record: BatchRecord, summaries: list[Record]) -> str | None:
     if record.abandon_only or record.state not in ("HELD_POST_STAGE", "PUBLISHED", "PASSED", "FAILED"):
         return None
-    failed = [s for s in summaries if s["current_verdict"] == "F" and s.get("override_policy_code") != "NEVER"]
-    return _decision(
-        workspace, "accept", record, [s for s in failed if s["check_name"] in ("anomaly", "schema_change")]
-    )
+    return _decision(workspace, "accept", record, rules_to_accept(summaries))
 
 
 def _repair(workspace: Workspace, record: BatchRecord) -> str | None:

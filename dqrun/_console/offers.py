@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from dqrun._checking.next_steps import is_row_rule, rules_to_set_aside
+from dqrun._checking.next_steps import is_row_rule, rules_to_accept, rules_to_set_aside
 from dqrun._checking.outcomes import described
 from dqrun._console import statements
 from dqrun._console.rows import lists_failures
@@ -106,7 +106,7 @@ def _offers(facts: Facts) -> Iterator[Offer]:
     elif steps.go_on and record.kind == "FEED" and not any(each.blocking for each in facts.others):
         yield Offer("resume", "RESUME", "Resume", statements.resume(facts))
     if steps.new_normal:
-        rules = [each for each in facts.failed if each["check_name"] in ("anomaly", "schema_change")]
+        rules = rules_to_accept(facts.summaries)
         yield Offer("accept", "ACCEPT", "Accept as the new normal", statements.accept(facts, rules), _listed(rules))
     if facts.open_rows:
         rules = [each for each in facts.summaries if each["fail_count"] and is_row_rule(each) and each["rule_id"] > 0]
