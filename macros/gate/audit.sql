@@ -27,7 +27,7 @@
     {% set earlier = dqrun._tidy_earlier_builds(batch) if may_follow_others else [] %}
 
     {% set hold = dqrun._hold(batch, 'POST_STAGE', judged.dropped, judged.may_block) %}
-    {% set batch = dqrun._with_stage_beside_ledger(batch) if hold or judged.has_drop_rules else batch %}
+    {% set batch = dqrun._with_stage_settled(batch, judged, hold) %}
     {% set kept = dqrun._work_table(batch, 'stage') %}
     {#- A test's SQL names the stage. -#}
     {% do dqrun._record_plan(batch, {'key': key, 'cells': rules | map(attribute='cells') | list

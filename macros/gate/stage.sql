@@ -5,14 +5,21 @@
 {% macro _with_stage_beside_table(batch, gate) %}
     {% set relation = this.incorporate(type='table') %}
     {% set drops_rows = 'DROP' in gate.cells | map(attribute='rule_type_code') | map('upper') %}
-    {% if drops_rows or not dqrun._renames_to_model(relation) %}{{ return(batch) }}{% endif %}
+    {#- DuckDB refuses to update a committed table and then add a constraint to it, as hooks may do with a new one. -#}
+    {% set has_hooks = post_hooks | selectattr('transaction') | list %}
+    {% if drops_rows or has_hooks or not dqrun._renames_to_model(relation) %}{{ return(batch) }}{% endif %}
     {% set stage = make_intermediate_relation(relation) %}
     {% do drop_relation_if_exists(load_cached_relation(stage)) %}
     {{ return(dict(batch, stage=stage)) }}
 {% endmacro %}
 
-{% macro _with_stage_beside_ledger(batch) %}
+{#- Moves the stage beside the ledger, unless all its rows are about to be published. -#}
+{% macro _with_stage_settled(batch, judged, hold) %}
     {% if not batch.get('stage') %}{{ return(batch) }}{% endif %}
+    {% set warns = judged.summaries | selectattr('verdict', 'eq', 'F') | list %}
+    {% if not (hold or judged.has_drop_rules or warns and dqrun._may_stop_at_warning()) %}
+        {{ return(batch) }}
+    {% endif %}
     {% set moved = dict(batch, stage=none) %}
     {% do dqrun._create_table_as(dqrun._work_table(moved, 'stage'), 'select * from ' ~ batch.stage) %}
     {% do dqrun._drop_table(batch.stage) %}

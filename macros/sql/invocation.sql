@@ -13,6 +13,12 @@
 
 {% macro _is_empty_run() %}{{ return(true if invocation_args_dict.get('empty') else false) }}{% endmacro %}
 
+{#- Under --warn-error, or its options. Only for dbt 1. -#}
+{% macro _may_stop_at_warning() %}
+    {{ return(invocation_args_dict.get('warn_error')
+        or (invocation_args_dict.get('warn_error_options') or {}).get('error')) }}
+{% endmacro %}
+
 {#- In UTC with no zone, as the ledger keeps time. -#}
 {% macro _now() %}{{ return(dqrun._naive(modules.datetime.datetime.now(modules.pytz.utc))) }}{% endmacro %}
 
