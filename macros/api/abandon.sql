@@ -5,4 +5,5 @@
     {% do dqrun._ensure_ledger() %}
     {% set batch = dqrun._api_note(batch, 'abandoned', reason, by) %}
     {% do log('Batch ' ~ batch.batch_id ~ ' is abandoned.', info=true) %}
+    {% do dqrun._end_operation() %}
 {% endmacro %}

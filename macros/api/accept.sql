@@ -8,4 +8,5 @@
     {% set outcome = dqrun._word_awaiting(batch)
         or ['Later batches are judged by what batch ' ~ batch.batch_id ~ ' had.'] %}
     {% do log((outcome + next_steps) | join('\n'), info=true) %}
+    {% do dqrun._end_operation() %}
 {% endmacro %}

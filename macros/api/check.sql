@@ -12,4 +12,5 @@
         + dqrun._word_failed_rules(dqrun._report(batch)) %}
     {% if batch.state == 'FAILED' %}{% do dqrun._stop(lines | join('\n')) %}{% endif %}
     {% do log(lines | join('\n'), info=true) %}
+    {% do dqrun._end_operation() %}
 {% endmacro %}

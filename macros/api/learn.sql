@@ -7,4 +7,5 @@
         'date_column': date_column, 'days': days, 'lag_days': lag_days, 'cumulative': cumulative, 'date': date,
     }) %}
     {% do log(dqrun._printable_each(learnt.lines) | join('\n'), info=true) %}
+    {% do dqrun._end_operation() %}
 {% endmacro %}

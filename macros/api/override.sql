@@ -9,4 +9,5 @@
     {% set batch = dqrun._api_override(named, rule_ids, reason, by, days, quarantine) %}
     {% set next_steps = dqrun._word_awaiting(batch) + dqrun._word_next_steps(batch, dqrun._report(batch)) %}
     {% do log('The override of batch ' ~ batch.batch_id ~ ' is recorded.\n' ~ next_steps | join('\n'), info=true) %}
+    {% do dqrun._end_operation() %}
 {% endmacro %}

@@ -29,4 +29,5 @@
         {% do dqrun._stop('In ERROR: ' ~ stuck | map(attribute='batch_id') | join(', ')
             ~ '. `dqrun status` says what to do next.') %}
     {% endif %}
+    {% do dqrun._end_operation() %}
 {% endmacro %}

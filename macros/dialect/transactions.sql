@@ -29,12 +29,22 @@
 {% endmacro %}
 {% macro default__dq_commit_holding(relation) %}{% do dqrun._commit() %}{{ return(false) }}{% endmacro %}
 
+{#- Commits, and begins no other. Only where there are transactions. -#}
+{% macro _end_transaction() %}{% do dqrun._commit() %}{% do adapter.commit() %}{% endmacro %}
+
+{#- dbt commits nothing after an operation or an on-run hook, so what a project runs next would be rolled back with a
+    transaction that was left open. In a model's hook, the transaction is the model's. -#}
+{% macro _end_operation() %}
+    {% if dqrun._has_transactions() and (dqrun._command() == 'run-operation' or model.resource_type == 'operation') %}
+        {% do dqrun._end_transaction() %}
+    {% endif %}
+{% endmacro %}
+
 {#- A model's hooks that are marked to run before or after its transaction. -#}
 {% macro _run_outer_hooks(hooks) %}
     {% set outer = hooks | rejectattr('transaction') | list %}
     {% if outer and dqrun._has_transactions() %}
-        {% do dqrun._commit() %}
-        {% do adapter.commit() %}
+        {% do dqrun._end_transaction() %}
         {{ return(run_hooks(outer, inside_transaction=false)) }}
     {% endif %}
     {#- dbt would send a COMMIT before them. -#}
