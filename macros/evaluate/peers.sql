@@ -4,17 +4,14 @@
 
 {#- The scope with peers from `relation`. Both conditions are on its rows, `_dq_old`. -#}
 {% macro _with_peers(scope, relation, for_every_rule, for_whole_table) %}
-    {% set stored, names, values = dqrun._columns_of(relation), [], [] %}
+    {% set stored = dqrun._columns_of(relation) %}
     {% if not stored %}{{ return(scope) }}{% endif %}
-    {% for column in scope.stored_columns %}
-        {% do names.append(column.sql) %}
-        {% do values.append(column.sql if dqrun._find_column(stored, column.name) else dqrun._null_like(column)) %}
-    {% endfor %}
+    {% set names = scope.stored_columns | map(attribute='sql') | list %}
     {% set sql -%}
 (
     select {{ names | join(', ') }}, 0 as _dq_peer from {{ scope.rows }} as _dq_own
     union all
-    select {{ values | join(', ') }}, case when {{ for_every_rule }} then 1 else 2 end
+    select {{ dqrun._stored_or_null(scope.stored_columns, stored) }}, case when {{ for_every_rule }} then 1 else 2 end
     from {{ dqrun._all_rows(relation) }} as _dq_old
     where {{ for_every_rule }} or {{ for_whole_table }}
 )

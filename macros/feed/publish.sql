@@ -17,7 +17,7 @@
 {#- Judges what may have changed since the review, and flags the rows that a steward has set aside. -#}
 {% macro _judge_part_again(part, options) %}
     {% set batch, feed, cells = part.batch, part.feed, part.cells %}
-    {% set has_drop_rules = 'DROP' in cells | map(attribute='rule_type_code') | map('upper') %}
+    {% set has_drop_rules = dqrun._has_drop_rules(cells) %}
     {% do dqrun._judge_new_file_again(batch, feed, cells, options) %}
     {% do dqrun._judge_whole_table_again(batch, feed, cells, options, has_drop_rules) %}
     {% set aside = dqrun._rules_set_aside(batch) %}

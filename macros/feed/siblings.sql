@@ -52,13 +52,11 @@
 
 {#- With the declared columns, also while the table lacks some or does not exist. -#}
 {% macro _published_rows(feed, condition) %}
-    {% set relation, values = dqrun._target_table(feed.table), [] %}
+    {% set relation = dqrun._target_table(feed.table) %}
     {% set stored = dqrun._columns_of(relation) %}
     {% if not stored %}{{ return(dqrun._no_rows_of(feed)) }}{% endif %}
-    {% for column in dqrun._feed_columns(feed) %}
-        {% do values.append(column.sql if dqrun._find_column(stored, column.name) else dqrun._null_like(column)) %}
-    {% endfor %}
-    {{ return('(select ' ~ values | join(', ') ~ ' from ' ~ dqrun._all_rows(relation) ~ ' where ' ~ condition ~ ')') }}
+    {% set values = dqrun._stored_or_null(dqrun._feed_columns(feed), stored) %}
+    {{ return('(select ' ~ values ~ ' from ' ~ dqrun._all_rows(relation) ~ ' where ' ~ condition ~ ')') }}
 {% endmacro %}
 
 {#- A row may have passed only thanks to a sibling's row that is dropped, set aside, or gone since the review. So the

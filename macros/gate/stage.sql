@@ -4,10 +4,11 @@
 
 {% macro _with_stage_beside_table(batch, gate) %}
     {% set relation = this.incorporate(type='table') %}
-    {% set drops_rows = 'DROP' in gate.cells | map(attribute='rule_type_code') | map('upper') %}
     {#- DuckDB refuses to update a committed table and then add a constraint to it, as hooks may do with a new one. -#}
     {% set has_hooks = post_hooks | selectattr('transaction') | list %}
-    {% if drops_rows or has_hooks or not dqrun._renames_to_model(relation) %}{{ return(batch) }}{% endif %}
+    {% if has_hooks or dqrun._has_drop_rules(gate.cells) or not dqrun._renames_to_model(relation) %}
+        {{ return(batch) }}
+    {% endif %}
     {% set stage = make_intermediate_relation(relation) %}
     {% do drop_relation_if_exists(load_cached_relation(stage)) %}
     {{ return(dict(batch, stage=stage)) }}

@@ -4,7 +4,7 @@
 
 {#- (those for the staged rows, those that need the table). `adds` is whether the table keeps any earlier rows. -#}
 {% macro _split_by_scope(cells, adds) %}
-    {% set differs = adds or 'DROP' in cells | map(attribute='rule_type_code') | select | map('upper') | list %}
+    {% set differs = adds or dqrun._has_drop_rules(cells) %}
     {% set of_batch, of_table = [], [] %}
     {% for each in cells %}
         {% do (of_table if differs and dqrun._is_of_table(each) else of_batch).append(each) %}
@@ -46,6 +46,15 @@
 {% endmacro %}
 
 {% macro _null_like(column) %}{{ return(dqrun._as_type('null', column.sql_type) ~ ' as ' ~ column.sql) }}{% endmacro %}
+
+{#- A select list of `columns`, with NULL for each that is not among those `stored`. -#}
+{% macro _stored_or_null(columns, stored) %}
+    {% set values = [] %}
+    {% for column in columns %}
+        {% do values.append(column.sql if dqrun._find_column(stored, column.name) else dqrun._null_like(column)) %}
+    {% endfor %}
+    {{ return(values | join(', ')) }}
+{% endmacro %}
 
 {#- `replaced` is the condition for the old rows that go, and is never NULL. -#}
 {% macro _once_published(sides, replaced) %}

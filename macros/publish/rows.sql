@@ -1,5 +1,9 @@
 {#- What a judged batch publishes and what it quarantines, as from clauses. -#}
 
+{% macro _has_drop_rules(cells) %}
+    {{ return('DROP' in cells | map(attribute='rule_type_code') | select | map('upper') | list) }}
+{% endmacro %}
+
 {% macro _accepted_rows(batch, has_drop_rules) %}
     {{ return(dqrun._work_table(batch, 'flagged') ~ ' where _dq_failed_rules is null' if has_drop_rules
         else dqrun._work_table(batch, 'stage') | string) }}

@@ -111,7 +111,8 @@ models:
       - {name: overridden_by, description: "Who accepted it, as they gave their name."}
       - {name: overridden_at, description: "When, in UTC."}
       - {name: expires_at, description: "When it stops covering a gate's builds, in UTC; NULL for a feed."}
-      - {name: is_new_normal, description: "True if it came from `accept`, so that later batches are judged by this one."}
+      - name: is_new_normal
+        description: "True if it came from `accept`, so that later batches are judged by this one."
       - {name: is_quarantine, description: "True if the failing rows go to the quarantine."}
       - {name: approved_by, description: "The first of two people, where the rule takes two."}
       - {name: login_name, description: The login under which it was given.}
@@ -160,7 +161,8 @@ models:
       - {name: column_name, description: The cell's column.}
       - {name: value_before, description: What the cell held; NULL if it was blank.}
       - {name: value_after, description: What it holds since; NULL if it is blank.}
-      - {name: changed_by, description: The login name of whoever deployed it; NULL if dqrun only found the table changed.}
+      - name: changed_by
+        description: The login name of whoever deployed it; NULL if dqrun only found the table changed.
       - {name: changed_at, description: "When it was deployed or found, in UTC."}
       - {name: changed_with, description: "The command, such as dqrun run or dbt build; NULL if it was only found."}
 
