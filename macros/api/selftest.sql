@@ -14,5 +14,4 @@
             ~ '. What needs them is refused there. Please report this with the log above.') %}
     {% endif %}
     {% do log('dqrun ' ~ dqrun._version() ~ ' has passed its self-test in target ' ~ target.name ~ '.', info=true) %}
-    {% do dqrun._end_operation() %}
 {% endmacro %}
