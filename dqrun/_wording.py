@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from dqrun._outcome import Action, RowCounts
+from dqrun._outcome import Action, RowCounts, RuleChange
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # The columns of a failing value are written a|b, or by an expression as a=1, b=2.
@@ -66,6 +66,13 @@ def failures(passed: int, failed: int) -> str:
 
 def changed_cell(column: str, before: str | None, after: str | None) -> str:
     return f"{column} from {before or 'blank'} to {after or 'blank'}"
+
+
+def changed_rule(change: RuleChange) -> str:
+    row = f"Rule {change.rule_id or 'without an id'}" + (f" for {change.data_source}" if change.data_source else "")
+    if change.change_type == "CHANGED":
+        return f"{row}: {changed_cell(change.column_name, change.value_before, change.value_after)}"
+    return f"{row}{f' at {change.step}' if change.step else ''}: {change.change_type.lower()}"
 
 
 def deed(action: str, rule_id: int | None) -> str:

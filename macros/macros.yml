@@ -64,7 +64,7 @@ macros:
   - name: override
     description: >
       An operation. Accepts the failure of rules in a held batch, on the record. For a gate it covers the next builds,
-      while the failure is exactly the one accepted.
+      while they fail in the same way.
     arguments:
       - {name: batch_id, type: string, description: The held batch.}
       - {name: rule_ids, type: "list[any]", description: "The rules that failed, by id or name."}

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from dqrun._cli.terminal import console, message, print_errors, printable, say
 from dqrun._outcome import UNDECLARED_COLUMNS_RULE, Batch, Outcome, RuleChange, RuleResult
-from dqrun._wording import changed_cell, counted, example, failures, request, row_counts
+from dqrun._wording import changed_rule, counted, example, failures, request, row_counts
 
 _STATE_STYLES = {"PUBLISHED": "green", "PASSED": "green", "RUNNING": "yellow"} | dict.fromkeys(
     ("ABANDONED", "SUPERSEDED", "WITHDRAWN"), "dim"
@@ -97,7 +97,7 @@ def _state(batch: Batch) -> Text:
 
 
 def print_rule_changes(changes: list[RuleChange]) -> None:
-    lines = list(dict.fromkeys(map(_worded_change, changes)))
+    lines = list(dict.fromkeys(map(changed_rule, changes)))
     if lines:
         say("The rules have changed, and are now deployed:", "bold")
         for line in lines[:_MOST_CHANGES_LISTED]:
@@ -105,13 +105,6 @@ def print_rule_changes(changes: list[RuleChange]) -> None:
         if unlisted := lines[_MOST_CHANGES_LISTED:]:
             say(f"  and {len(unlisted):,} more, which are in data_quality_rule_change")
         say()
-
-
-def _worded_change(change: RuleChange) -> str:
-    row = f"Rule {change.rule_id or 'without an id'}" + (f" for {change.data_source}" if change.data_source else "")
-    if change.change_type == "CHANGED":
-        return f"{row}: {changed_cell(change.column_name, change.value_before, change.value_after)}"
-    return f"{row}{f' at {change.step}' if change.step else ''}: {change.change_type.lower()}"
 
 
 def _title(batch: Batch) -> str:

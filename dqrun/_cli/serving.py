@@ -18,7 +18,11 @@ from dqrun._cli.terminal import message
 @with_shared_options
 @cli.command()
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs OpenID Connect.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8765, help="0 takes any that is free.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="Default: a loopback console.url's, or 8765. 0 takes a free one.",
+)
 @click.option("--watch", is_flag=True, help="Also run the feeds as files arrive, and send the notices.")
 @click.option("--open", "opens", is_flag=True, help="Open it in a browser.")
 def serve(as_json: bool, opens: bool, **options: Any) -> None:

@@ -12,7 +12,7 @@ from dqrun._options import Options
 def serve(
     *,
     host: str = "127.0.0.1",
-    port: int = 8765,
+    port: int | None = None,
     watch: bool = False,
     on_ready: Callable[[str], object] = print,
     on_news: Callable[[str], object] | None = None,
@@ -21,7 +21,7 @@ def serve(
 ) -> None:
     """Serve the console until `stop` is set. With `watch`, it also runs the feeds and sends the notices.
 
-    `on_ready` gets the address once it listens, and `on_news` a line for each batch and each new error.
+    `on_ready` gets the address once it listens, and `on_news` a line for each batch, deployed change and new error.
     """
     if not all(map(find_spec, ("authlib", "cheroot", "flask"))):
         raise DqrunError("The console needs extra packages. In dqrun's folder: pip install '.[console]'")

@@ -42,6 +42,7 @@ class Entry:
     batch_id: str | None
     rule_id: int | None
     detail: str
+    rule_name: str | None = None
 
 
 def read_trail(workspace: Workspace) -> list[Entry]:
@@ -73,7 +74,7 @@ def as_csv(entries: list[Entry]) -> bytes:
 def _decisions(ledger: Ledger) -> Iterator[Entry]:
     """Version 0.1.0 recorded an override only in its own table, and with no login."""
     for row in ledger.query(f"""
-        select taken.*, coalesce(file_name, table_name) as about from (
+        select taken.*, coalesce(parent.file_name, opened.file_name, opened.table_name) as about, rule_name from (
             select action_code, is_done, recorded_at, given_name, login_name, warehouse_user, data_source, batch_id,
                 rule_id, reason, subject
             from {ledger.table("action")}
@@ -82,12 +83,18 @@ def _decisions(ledger: Ledger) -> Iterator[Entry]:
                 rule_id, reason, fingerprint
             from {ledger.table("override")} where login_name is null
         ) as taken
-        left join {ledger.table("batch")} as opened on opened.batch_id = taken.batch_id and event_number = 1
-        order by taken.recorded_at, rule_id"""):
+        left join {ledger.table("batch")} as opened on opened.batch_id = taken.batch_id and opened.event_number = 1
+        left join {ledger.table("batch")} as parent
+            on parent.batch_id = opened.parent_batch_id and parent.event_number = 1
+        left join (
+            select batch_id, rule_id, max(rule_name) as rule_name from {ledger.table("summary")}
+            where batch_id in (select batch_id from {ledger.table("action")}) group by batch_id, rule_id
+        ) as failed on failed.batch_id = taken.batch_id and failed.rule_id = taken.rule_id
+        order by taken.recorded_at, taken.rule_id"""):
         what = _DECISIONS.get(row["action_code"], row["action_code"]) + ("" if row["is_done"] else ", first of two")
         who = row["given_name"], row["login_name"], row["warehouse_user"]
         about = row["data_source"], row["about"] or row["subject"], row["batch_id"], row["rule_id"]
-        yield Entry(iso(row["recorded_at"]), "decisions", what, *who, *about, row["reason"])
+        yield Entry(iso(row["recorded_at"]), "decisions", what, *who, *about, row["reason"], row["rule_name"])
 
 
 def _rule_changes(ledger: Ledger) -> Iterator[Entry]:

@@ -20,6 +20,7 @@ from dqrun._feeds import landing
 from dqrun._files.source import last_change
 from dqrun._stores.any_path import status_of
 from dqrun._stores.stores import Stores
+from dqrun._wording import changed_rule
 
 # With no request for this long, nobody is looking.
 _ATTENTION_SECONDS = 30
@@ -94,6 +95,8 @@ class Lookout:
             if settings.feeds:
                 outcome = run(**self._worker.options)
                 self._run_errors, has_news = outcome.errors, bool(outcome.batches)
+                for line in dict.fromkeys(map(changed_rule, outcome.rule_changes)):
+                    self._worker.on_news(f"Deployed: {line}")
                 for batch in outcome.batches:
                     if not any(batch.batch_id in file.reason for file in outcome.waiting):
                         self._worker.on_news(f"{batch.state}  {batch.file_name}  batch {batch.batch_id}")

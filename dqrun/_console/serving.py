@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 from cheroot.wsgi import Server
 
@@ -22,7 +23,7 @@ _THREADS = 32
 def serve_console(
     options: Options,
     host: str,
-    port: int,
+    port: int | None,
     watch: bool,
     on_ready: Callable[[str], object],
     on_news: Callable[[str], object],
@@ -36,7 +37,7 @@ def serve_console(
     worker = Worker(options.get("session") or Session(**options), on_news)
     lookout = Lookout(worker, root, settings, watch)
 
-    server = _listen(host, port, settings)
+    server = _listen(host, _usual_port(settings) if port is None else port, settings)
     try:
         lookout.look_first()
         origin = settings.url or f"http://{f'[{host}]' if ':' in host else host}:{server.bind_addr[1]}"
@@ -63,6 +64,12 @@ def _require_sign_in(settings: Console, host: str) -> None:
             "Set console.url in dqrun.yml to the https address that people will open, and put a proxy that does TLS "
             "before the console. See docs/console.md."
         )
+
+
+def _usual_port(settings: Console) -> int:
+    """Any other address than plain loopback is a proxy's, whose port is not the console's."""
+    url = urlsplit(settings.url or "")
+    return (url.scheme == "http" and is_loopback(url.hostname) and url.port) or 8765
 
 
 def _listen(host: str, port: int, settings: Console) -> Server:

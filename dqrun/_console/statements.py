@@ -135,7 +135,8 @@ def _outcome(facts: Facts, decided: list[Record], setting_aside: list[Record]) -
     outcome = f"{_between(staged - most, staged - least)} will be published to {record.table_name}"
     outcome += f", and {_between(least, most)} will go to quarantine." if most else "."
     if record.kind == "GATE":
-        return f"If the next dbt build comes within the override's term and fails in the same way, {outcome}"
+        term = "An override made here lasts one day."
+        return f"{term} If the next dbt build comes in time and fails in the same way, {outcome}"
     return outcome
 
 

@@ -79,4 +79,7 @@ def _reason(batch: Row, has_blockers: bool) -> str | None:
         return unfinished if batch["is_open"] else None
     if batch["state"] == "ERROR" or batch["abandon_only"] or batch["held_for"]:
         return batch["reason"] or "The reason is left out, as it may quote the data."
-    return None if has_blockers else "Its failures are overridden: no rule blocks it any more."
+    if has_blockers:
+        return None
+    waits_for = "" if batch["file_name"] else " It waits for the next dbt build, which must come while that lasts."
+    return f"Its failures are overridden: no rule blocks it any more.{waits_for}"

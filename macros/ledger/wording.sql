@@ -165,7 +165,7 @@
         ]) }}
     {% elif blocking %}
         {{ return([
-            'Correct the data and try again, or accept exactly this failure:',
+            'Correct the data and try again, or accept this failure:',
             dqrun._word_decision('override', dqrun._word_rules(batch, blocking)),
             go_on,
         ] + ([

@@ -66,6 +66,7 @@ def test_a_double_click_and_a_stale_page_do_nothing_twice_and_pages_do_not_wait(
             ("Override", "ann@example.com", "2.csv", "fine"),
             ("Override", "ann@example.com", "1.csv", "because"),
         ]
+        assert [bool(row["rule_name"]) for row in trail] == [False, True, True]
         assert (
             bob.get("audit", to=today - timedelta(2))["total"]
             == bob.get("audit", **{"from": "2999-01-01"})["total"]

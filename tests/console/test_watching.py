@@ -8,7 +8,7 @@ import pytest
 from console.consoles import Caller, aside, eventually, serving
 from feeds.orders import deliver, published, set_up
 from notices.conftest import Endpoint
-from support.project import finish
+from support.project import finish, rule
 from support.warehouses import PostgresServer, PostgresWarehouse, free_port
 
 pytestmark = pytest.mark.slow
@@ -24,7 +24,7 @@ def test_one_process_takes_files_tells_people_shares_duckdb_and_stops_cleanly(du
     console = {"url": f"http://127.0.0.1:{port}", "refresh_seconds": 0.2, "run_every_seconds": 3600}
     settings = {"console": console, "notify": [hook.entry(events="held")], "lock_wait_seconds": 120}
     project = set_up(duckdb_project, settings=settings)
-    process = project.start("serve", "--watch", "--port", port, "--json")
+    process = project.start("serve", "--watch", "--json")
     request.addfinalizer(process.kill)
     address = json.loads(process.stdout.readline())["address"]
     assert re.fullmatch(rf"http://127.0.0.1:{port}/sign-in\?token=[\w-]{{32}}", address)
@@ -70,3 +70,12 @@ def test_it_outlives_a_warehouse_that_goes_away(duckdb_project, request):
         eventually(lambda: states_in(me) == ["PUBLISHED"] * 2 and not me.get("state")["trouble"])
     assert warehouse.sql("select id from main.orders order by 1") == [(1,), (2,)]
     assert [line.split()[1] for line in news if line.startswith("PUBLISHED")] == ["1.csv", "2.csv"]
+
+
+def test_it_says_when_it_deploys_a_saved_rule(duckdb_project):
+    project, news = set_up(duckdb_project, [rule("between", "amount", max=1000)]), []
+    assert project.dqrun("run").status == 0
+    project.rules(rule("between", "amount", max=250), source="orders")
+    with serving(project, watch=True, on_news=news.append):
+        eventually(lambda: news)
+    assert news == ["Deployed: Rule 1: max_value from 1000 to 250"]

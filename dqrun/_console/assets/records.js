@@ -24,7 +24,7 @@ function auditView() {
   const filters = () => new URLSearchParams(["from", "to", "kind", "search"].map((name) => [name, choices().get(name) ?? ""]));
   const about = (entry) => [
     entry.batch_id ? batchLink(entry, entry.about ?? entry.batch_id) : entry.about,
-    el("div.quiet", [entry.data_source, entry.rule_id != null && `rule ${entry.rule_id}`].filter(Boolean).join(" · ")),
+    el("div.quiet", [entry.data_source, entry.rule_id != null && `rule ${entry.rule_id}`, entry.rule_name].filter(Boolean).join(" · ")),
   ];
   const columns = [
     ["What", (entry) => entry.what, "lead"],

@@ -11,7 +11,7 @@ function showOpenRows(batchId) {
   if (!rows || !rows.offsetParent) return (location.hash = `${address("batch", batchId)}?rows=open`);
   rows.querySelector(".choice button")?.click();
   rows.scrollIntoView();
-  rows.querySelector("input").focus({ preventScroll: true });
+  (rows.querySelector("td.bad input") ?? rows.querySelector("input")).focus({ preventScroll: true });
 }
 
 function rowsSection(batch, kinds, repair) {

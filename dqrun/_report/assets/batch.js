@@ -28,7 +28,7 @@ function batchView(report, batch, live = null) {
     batch.left_out_reason && el("p", `Active rules left out: ${batch.left_out_reason}.`),
     tiles(...["received", "published", "quarantined", "rejected"].map((name) => [`Rows ${name}`, count(batch[name])])),
     live ? [live.decisions, live.rows] : nextSteps(report, batch, detail),
-    batch.results.length > 0 && batchRules(report, batch, detail),
+    batch.results.length > 0 && batchRules(report, batch, detail, overrides),
     detail && batch.rejected > 0 && !live?.rows && rejectedRecords(report, batch, detail.rejected),
     overrides.length > 0 && section("Overrides", overrideTable(report, overrides)),
     actionSection(report, source.actions.filter((each) => [batch.batch_id, batch.first_batch_id].some((id) => id && [each.batch_id, each.item_id].includes(id)))),
@@ -53,11 +53,13 @@ function nextSteps(report, batch, detail) {
   return items.length > 0 && el("dl.card.steps", items);
 }
 
-function batchRules(report, batch, detail) {
+function batchRules(report, batch, detail, overrides) {
   const order = Object.keys(OUTCOMES);
   const results = [...batch.results].sort((one, other) => order.indexOf(one.outcome) - order.indexOf(other.outcome));
   const rows = results.map((result, place) => {
-    const summary = [ruleTitle(result.rule), quiet(tally(result)), el("span.record", outcomeBadge(result))];
+    const isSetAside = result.outcome === "O" && overrides.findLast((each) => ruleKey(each) === result.key)?.sets_aside;
+    const outcome = isSetAside ? badge(["Rows set aside", "accepted"]) : outcomeBadge(result);
+    const summary = [ruleTitle(result.rule), quiet(tally(result)), el("span.record", outcome)];
     const isOpen = Boolean(detail) && place < 5 && hasFailed(result);
     return disclosure(summary, () => evidence(report, batch, result, detail), isOpen);
   });

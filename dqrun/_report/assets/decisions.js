@@ -1,7 +1,7 @@
 // What stewards have decided: overrides, repairs, withdrawals, excuses, and requests for a second person.
 
 const DECISIONS = {
-  OVERRIDE: "Override", SET_ASIDE: "Quarantine", ACCEPT: "New normal", RESUME: "Resumed", ABANDON: "Abandoned", REPAIR: "Repair", WITHDRAW: "Withdrawal", EXCUSE: "Missed file excused",
+  OVERRIDE: "Override", SET_ASIDE: "Rows set aside", ACCEPT: "New normal", RESUME: "Resumed", ABANDON: "Abandoned", REPAIR: "Repair", WITHDRAW: "Withdrawal", EXCUSE: "Missed file excused",
 };
 
 const linkTo = (report, id) => {

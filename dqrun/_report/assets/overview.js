@@ -24,7 +24,7 @@ function overview(report) {
 
 function rankedSources(report, period) {
   const rows = report.sources.map((source) => {
-    const batches = source.batches.filter((batch) => period.has(batch.started_at));
+    const batches = source.batches.filter((batch) => period.has(batch.started_at) && !batch.parent_batch_id);
     const stopped = batches.filter(wasStopped).length;
     return { source, batches, stopped, share: stopped / (batches.length || 1), latest: source.batches.at(-1), held: source.batches.filter(isHeld).length };
   });

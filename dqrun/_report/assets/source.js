@@ -79,7 +79,8 @@ function ruleRecords(batches) {
       const history = histories.get(result.key);
       history.results.set(batch, result);
       history.failures += hasFailed(result);
-      history.rule = result.rule;
+      // A repair judges gating rules as if they were DROP rules.
+      if (!batch.parent_batch_id || !history.rule) history.rule = result.rule;
     }
   }
   return [...histories.values()].sort((one, other) => other.failures - one.failures || one.rule.rule_id - other.rule.rule_id);

@@ -63,6 +63,8 @@ function rowsPassed(result) {
 }
 
 function tally(result) {
+  // Such as the values that repeat, which are no share of the rows.
+  if (result.failed && result.rule.check === "dbt_test") return `dbt counts ${count(result.failed)}`;
   const all = result.passed + result.failed;
   if (all < 2) return all ? "" : "no rows";
   if (!result.failed) return hasFailed(result) ? `0 of ${count(all)} fail` : `all ${count(all)} pass`;
