@@ -24,7 +24,7 @@ def serve(
     `on_ready` gets the address once it listens, and `on_news` a line for each batch and each new error.
     """
     if not all(map(find_spec, ("authlib", "cheroot", "flask"))):
-        raise DqrunError("The console needs extra packages. In dqrun's folder: pip install '.[console]'")
+        raise DqrunError("The console needs dqrun's extra `console`: pip install authlib cheroot flask openpyxl xlrd")
     from dqrun._console.serving import serve_console
 
     serve_console(options, host, port, watch, on_ready, on_news or (lambda news: None), stop or Event())

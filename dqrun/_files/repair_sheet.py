@@ -84,7 +84,7 @@ def _write_workbook(path: Path, table: list[list[str | None]]) -> None:
         from openpyxl import Workbook
         from openpyxl.cell import WriteOnlyCell
     except ImportError:
-        raise DqrunError("Writing Excel files needs an extra package: pip install openpyxl") from None
+        raise DqrunError("Writing Excel files needs dqrun's extra `excel`: pip install openpyxl xlrd") from None
     for row in table:
         if any(text and (len(text) > _LONGEST_CELL or _NOT_IN_A_WORKBOOK.search(text)) for text in row):
             raise DqrunError(f"Row {row[-len(OWN_COLUMNS)]} has a value that Excel cannot hold. Export to a .csv file.")

@@ -82,9 +82,8 @@ def _damage_as_fault() -> Iterator[None]:
         yield
     except FileFault:
         raise
-    except ImportError as error:
-        package = (error.name or "openpyxl").partition(".")[0]
-        raise DqrunError(f"Reading this workbook needs an extra package: pip install {package}") from None
+    except ImportError:
+        raise DqrunError("Reading a workbook needs dqrun's extra `excel`: pip install openpyxl xlrd") from None
     # Damage has no error of its own: any kind comes through from the zip, XML and binary layers.
     except Exception as error:
         raise FileFault(

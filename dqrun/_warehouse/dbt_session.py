@@ -27,6 +27,13 @@ with collector_paused("import"), serializers_deferred():
     from dbt.cli.main import dbtRunner
     from dbt_common.exceptions import CompilationError
 
+_ADAPTER_EXTRAS = {
+    "spark": "'dbt-spark[PyHive,session]' pyspark",
+    "trino": "dbt-trino",
+    "snowflake": "dbt-snowflake",
+    "bigquery": "dbt-bigquery",
+}
+
 
 class DbtSession:
     def __init__(self, root: Path, profiles: Path | None, options: Options, earlier: Parse | None = None) -> None:
@@ -161,6 +168,9 @@ class DbtSession:
             result = dbtRunner(manifest, list(listeners)).invoke([*arguments, *self._flags])
         if isinstance(result.exception, KeyboardInterrupt):
             raise result.exception
+        for name, packages in _ADAPTER_EXTRAS.items():
+            if f"Could not find adapter type {name}!" in str(result.exception):
+                raise DqrunError(f"This target needs dqrun's extra `{name}`: pip install {packages}")
         if result.exception:
             raise DqrunError(f"dbt cannot load the project: {str(result.exception).strip()}") from result.exception
         self._adapter: Any = next(iter(FACTORY.adapters.values()))

@@ -228,5 +228,5 @@ def test_values_in_an_ods(read):
 
 def test_a_missing_package_is_named(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "xlrd", None)
-    with pytest.raises(DqrunError, match="pip install xlrd"):
+    with pytest.raises(DqrunError, match="pip install openpyxl xlrd"):
         read(as_xls(), COLUMNS, "data.xls")
