@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from feeds.orders import accept, deliver, landing, published, set_up, states, without_later_fields
+from feeds.store_ledger import stored_table
 
 STORED_LEDGERS = sorted(Path(__file__).with_name("fixtures").glob("ledger_format_*.json"))
 
@@ -17,7 +18,8 @@ def restore(project, name, table):
     key = next((key for key in ("partition_id", "_dq_batch_id") if key in table["columns"]), None)
     if key == "partition_id" and project.engine == "postgres":
         project.sql(f"create table {name} ({table['columns']}) partition by list ({key})")
-        project.sql(f"create table main_dq.results_of_old partition of {name} for values in ('orders_202405')")
+        for partition in {row[-1] for row in rows}:
+            project.sql(f"create table main_dq.old_{partition} partition of {name} for values in ('{partition}')")
     elif key and project.engine == "spark":
         project.table("unpartitioned", table["columns"], rows)
         project.sql(f"create table {name} using parquet partitioned by ({key}) as select * from main.unpartitioned")
@@ -45,6 +47,20 @@ def test_a_stored_ledger_opens_whole_and_its_held_batch_resumes(project, stored)
 
     deliver(project, "1.csv", "5,50")
     assert project.dqrun("run", "--json").counts[2] == ("F", 0, 1)
+
+
+def test_the_newest_stored_ledger_has_every_table_and_column(duckdb_project):
+    project = set_up(duckdb_project)
+    deliver(project, "1.csv", "1,10")
+    assert project.dqrun("run").status == 0
+    ((version,),) = project.sql("select format_version from main_dq.dqrun_ledger")
+    assert STORED_LEDGERS[-1].stem == f"ledger_format_{version}"
+    stored = json.loads(STORED_LEDGERS[-1].read_text())["tables"]
+    assert {name: table["columns"] for name, table in stored.items() if "dqrun_ledger" in name} == {
+        f"main_dq.{name}": stored_table(project, f"main_dq.{name}")["columns"]
+        for name in project.tables("main_dq")
+        if name.startswith("dqrun_ledger")
+    }
 
 
 @pytest.mark.not_on("spark", reason="Spark's plain tables have no UPDATE.")
