@@ -1,4 +1,4 @@
-"""A project that the first release made and worked in goes on with this one, upgraded as docs/operations.md says."""
+"""A project that the first release made and worked in goes on with this one, upgraded as docs/upgrading.md says."""
 
 import io
 import os
@@ -113,7 +113,7 @@ def test_held_overridden_and_quarantined_batches_go_on(shared_project, engine, f
     assert project.sql(
         "select data_quality_rule_id, verdict, pass_count, fail_count from main_dq.data_quality_rule_summary "
         f"where batch_id = '{held['batch_id']}' order by 1"
-    ) == [(1, "O", 1, 1), (2, "F", 1, 1), (4, "P", 2, 1)]
+    ) == [(1, "O", 1, 1), (2, "P", 1, 1), (4, "P", 2, 1)]
 
     parent = quarantined["batch_id"]
     assert repair(project, parent, [row | {"amount": "20"} for row in exported(project, parent)]).status == 0

@@ -27,7 +27,10 @@ _LEFT_OUT = {
 }
 # Here the slow tests are left out, but for these.
 _SLOW_BUT_KEPT = {
-    "duckdb": ["test_exactly_once", "test_consumer_install", "test_installed", "test_selftest", "test_large_tables"],
+    "duckdb": [
+        *("test_exactly_once", "test_consumer_install", "test_installed", "test_upgrade"),
+        *("test_selftest", "test_large_tables"),
+    ],
     "dbt1.12": ["test_entities", "test_expectations", "test_every_check_and_step"],
 }
 
