@@ -330,6 +330,7 @@ class RuleDescription:
     says: str | None = None
     consequence: str | None = None
     sql: str | None = None
+    rule_description: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A prepared rule for people: what it asks, and what follows when it is not met."""
 
 import re
+from dataclasses import replace
 
 from dqrun._ledger.records import PreparedRule
 from dqrun._outcome import RuleDescription
@@ -18,7 +19,8 @@ _COMPARISONS = {
 
 def describe(rule: PreparedRule, is_sound: bool, is_check: bool) -> RuleDescription:
     words = (_demand(rule), _consequence(rule, is_check), rule.sql) if is_sound else ()
-    return RuleDescription(rule.id, rule.cells["rule_name"], rule.rule_type_code, rule.step, rule.check_name, *words)
+    named = RuleDescription(rule.id, rule.cells["rule_name"], rule.rule_type_code, rule.step, rule.check_name, *words)
+    return replace(named, rule_description=rule.cells.get("rule_description"))
 
 
 def _demand(rule: PreparedRule) -> str:

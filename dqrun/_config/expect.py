@@ -3,24 +3,23 @@
 import difflib
 import re
 from collections.abc import Container
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import field_validator
 
+from dqrun._config.durations import DURATION
 from dqrun._config.section import ANY_CASE, Section
 
-_DURATION = re.compile(r"([0-9]{1,4}(?:\.[0-9]+)?) ?([smhd])")
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 class Expect(Section):
     cron: str
     timezone: str = "UTC"
-    grace: str = "0s"
-    early: str | None = None
+    grace: Annotated[str, DURATION] = "0s"
+    early: Annotated[str | None, DURATION] = None
     holidays: list[str] = []
     start: date | None = None
     date_in_name: Annotated[Literal["due", "previous", "ignore"], ANY_CASE] = "due"
@@ -54,13 +53,6 @@ class Expect(Section):
             raise ValueError(f"{name!r} is not a time zone; write a name such as {example}") from None
         return name
 
-    @field_validator("grace", "early", mode="before")
-    @classmethod
-    def _check_duration(cls, text: Any) -> str:
-        if not isinstance(text, str) or not _DURATION.fullmatch(text):
-            raise ValueError(f"{text!r} is not a duration; write a number and s, m, h or d, as in 30m")
-        return text
-
     @field_validator("holidays", mode="before")
     @classmethod
     def _check_holidays(cls, given: Any) -> list[str]:
@@ -78,10 +70,6 @@ class Expect(Section):
         if not _DAY.fullmatch(str(start)):
             raise ValueError(f"{str(start)!r} is not a day; write it as YYYY-MM-DD")
         return start
-
-
-def duration(text: str) -> timedelta:
-    return timedelta(seconds=float(text[:-1]) * _SECONDS[text[-1]])
 
 
 @cache

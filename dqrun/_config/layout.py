@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, cast, get_args
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from dqrun._config.durations import DURATION, duration
 from dqrun._config.mapping import mapping_problem
 from dqrun._config.paths import parse_path
 from dqrun._config.section import ANY_CASE, ONE_OR_MANY, Section
@@ -24,8 +25,6 @@ MAX_POSITION = 20_000
 DATE_DIRECTIVES = "YymdjbBaAHIMSfpz%"
 
 _DECIMAL = re.compile(r"decimal\((\d+)(?:,(\d+))?\)")
-_WAIT = re.compile(r"(\d+(?:\.\d+)?) ?([smhd])")
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _TYPE_BY_SUFFIX: dict[str, FileType] = {
     ".parquet": "parquet",
     ".jsonl": "jsonl",
@@ -227,7 +226,7 @@ class Control(Section):
     above_header: Annotated[list[str], ONE_OR_MANY] = []
     trailer: Annotated[list[str], ONE_OR_MANY] = []
     paths: dict[str, str] = {}
-    wait: str = "0s"
+    wait: Annotated[str, DURATION] = "0s"
 
     @field_validator("paths")
     @classmethod
@@ -258,20 +257,13 @@ class Control(Section):
             raise ValueError(f"the group name {repeated[0]} is used twice; give each control field its own name")
         return given
 
-    @field_validator("wait", mode="before")
-    @classmethod
-    def _check_wait(cls, wait: Any) -> Any:
-        if not isinstance(wait, str) or not _WAIT.fullmatch(wait):
-            raise ValueError(f"{wait!r} is not a duration; write a number and s, m, h or d, as in 30m")
-        return wait
-
     @property
     def patterns(self) -> list[str]:
         return [*self.above_header, *self.trailer]
 
     @property
     def wait_seconds(self) -> float:
-        return float(self.wait[:-1]) * _SECONDS[self.wait[-1]]
+        return duration(self.wait).total_seconds()
 
 
 class FileLayout(Section):

@@ -18,6 +18,7 @@ from dqrun._console.worker import Worker
 from dqrun._errors import DqrunError, Unavailable
 from dqrun._feeds import landing
 from dqrun._files.source import last_change
+from dqrun._outcome import Outcome
 from dqrun._stores.any_path import status_of
 from dqrun._stores.stores import Stores
 from dqrun._wording import changed_rule
@@ -38,7 +39,7 @@ class Lookout:
         self.trouble: str | None = None
         self._asked_at = self._looked_at = self._taken_at = self._ran_at = -math.inf
         self._landed: set[object] = set()
-        self._run_errors: list[str] = []
+        self._last_run = Outcome()
         self._database: list[Path] = []
         self._database_when_read: object = None
         self._database_when_seen: object = None
@@ -90,25 +91,24 @@ class Lookout:
         return self._database_when_seen == seen
 
     def _run(self, settings: Settings) -> None:
-        earlier, has_news = self._run_errors, False
+        earlier = self._last_run.errors
         try:
             if settings.feeds:
-                outcome = run(**self._worker.options)
-                self._run_errors, has_news = outcome.errors, bool(outcome.batches)
+                self._last_run = outcome = run(**self._worker.options)
                 for line in dict.fromkeys(map(changed_rule, outcome.rule_changes)):
                     self._worker.on_news(f"Deployed: {line}")
                 for batch in outcome.batches:
                     if not any(batch.batch_id in file.reason for file in outcome.waiting):
                         self._worker.on_news(f"{batch.state}  {batch.file_name}  batch {batch.batch_id}")
             else:
-                self._run_errors = notify(**self._worker.options).errors
+                self._last_run = Outcome(errors=notify(**self._worker.options).errors)
         except Exception as error:
-            self._run_errors = [self._worker.worded(error)]
-        for message in self._run_errors:
+            self._last_run = Outcome(errors=[self._worker.worded(error)])
+        for message in self._last_run.errors:
             if message not in earlier:
                 self._worker.on_news(f"Error: {message}")
         self._ran_at = time.monotonic()
-        if has_news or self._run_errors != earlier:
+        if self._last_run.batches or self._last_run.errors != earlier:
             self._taken_at = -math.inf
 
     def _refresh(self, is_due: bool) -> None:
@@ -123,7 +123,7 @@ class Lookout:
         with self._worker.workspace() as workspace:
             self._database, stamp = workspace.warehouse.files(), ledger_stamp(workspace)
             if is_due or not self.snapshot or stamp != self.snapshot.stamp:
-                self.snapshot = take_snapshot(workspace, self.settings, stamp, self._run_errors)
+                self.snapshot = take_snapshot(workspace, self.settings, stamp, self._last_run)
                 self._taken_at = time.monotonic()
         self._database_when_read, self.as_of, self.trouble = marks, began, None
 

@@ -111,7 +111,8 @@ def _offers(facts: Facts) -> Iterator[Offer]:
     if facts.open_rows:
         rules = [each for each in facts.summaries if each["fail_count"] and is_row_rule(each) and each["rule_id"] > 0]
         choices = {str(each["rule_id"]): f"Publish rows that still fail “{each['rule_name']}”" for each in rules}
-        yield Offer("repair", "REPAIR", f"Correct {counted(facts.open_rows, 'row')}", statements.repair(), choices)
+        label = f"Correct {counted(facts.open_rows, 'row')}"
+        yield Offer("repair", "REPAIR", label, statements.second_person(facts), choices)
     if steps.give_up:
         yield Offer("abandon", "ABANDON", "Abandon", statements.abandon(facts))
     if record.kind == "FEED" and record.state == "PUBLISHED":

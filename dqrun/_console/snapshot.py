@@ -8,7 +8,7 @@ from dqrun._clock import utc_now
 from dqrun._config.console import Console
 from dqrun._console.offers import Case, Offer, excuses, read_cases
 from dqrun._outcome import Outcome
-from dqrun._report.attention import Attention
+from dqrun._report.attention import Attention, problems_in
 from dqrun._report.front import compressed
 from dqrun._report.history import History, Row
 from dqrun._report.queries import Reader
@@ -52,10 +52,10 @@ def ledger_stamp(workspace: Workspace) -> str:
     return str(ledger.query(f"select {counts}"))
 
 
-def take_snapshot(workspace: Workspace, settings: Console, stamp: str, run_errors: list[str]) -> Snapshot:
+def take_snapshot(workspace: Workspace, settings: Console, stamp: str, last_run: Outcome) -> Snapshot:
     workspace.progress("Reading the history")
     status = read_status(workspace, None, limit=0)
-    status = replace(status, errors=list(dict.fromkeys([*status.errors, *run_errors])))
+    status = replace(status, errors=list(dict.fromkeys([*status.errors, *problems_in(last_run)])))
     since = utc_now() - timedelta(days=settings.history_days)
     kinds = [True, False] if settings.viewers_without_values else [True]
     histories = {values: Reader(workspace, values).history(since, None, _READY_BATCHES) for values in kinds}

@@ -7,7 +7,7 @@ from dqrun._ledger.records import BatchRecord, Record
 from dqrun._outcome import Batch
 from dqrun._wording import counted
 
-_MAY_TAKE_TWO = "If a rule of this data source asks for two people, nothing changes until a second one approves."
+_TAKES_TWO = "It takes two people: nothing changes until a second one approves."
 
 
 @dataclass(frozen=True)
@@ -80,12 +80,14 @@ def withdraw(facts: Facts, is_second: bool = False) -> list[str]:
     return [
         *map(leaving, (facts, *facts.others)),
         "Whatever has read them already needs a new build. To publish them again, the file must be delivered again.",
-        *[_MAY_TAKE_TWO] * (not is_second),
+        *([] if is_second else second_person(facts)),
     ]
 
 
-def repair() -> list[str]:
-    return [_MAY_TAKE_TWO]
+def second_person(facts: Facts) -> list[str]:
+    """A repair or a withdrawal takes as many people as the strictest rule. One deployed since may ask for two too."""
+    policies = {rule.get("override_policy_code") for each in (facts, *facts.others) for rule in each.summaries}
+    return [_TAKES_TWO] if policies & {"TWO", "NEVER"} else []
 
 
 def corrections(table: str, taken: int, discarded: int, left: int) -> list[str]:
@@ -151,4 +153,4 @@ def _who(rules: list[Record], is_second: bool) -> list[str]:
         if each.get("approvers")
     ]
     takes_two = not is_second and any(each.get("override_policy_code") == "TWO" for each in rules)
-    return ["It takes two people: nothing changes until a second one approves."] * takes_two + lines
+    return [_TAKES_TWO] * takes_two + lines

@@ -7,7 +7,8 @@ from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from dqrun._clock import utc_now
-from dqrun._config.expect import Expect, days_off, duration
+from dqrun._config.durations import duration
+from dqrun._config.expect import Expect, days_off
 from dqrun._feeds.landing import Arrival
 
 # CronSim counts by the wall clock, which can show an hour twice. So a search starts further off than clocks ever move.

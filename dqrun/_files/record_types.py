@@ -18,6 +18,7 @@ from dqrun._files.source import Source, file_hash, open_file
 from dqrun._files.spelling import as_text, in_feed_spelling
 from dqrun._files.typed_lines import TypedLines
 from dqrun._files.typed_rows import type_rows
+from dqrun._wording import counted
 
 Cells = dict[str, pa.Array]
 _REF_DIGITS = 12
@@ -121,7 +122,7 @@ class _FileControls:
     def _values_of(self, name: str) -> Iterator[tuple[str, str]]:
         if not self._found[name] and self._counts[None]:
             raise FileFault(
-                f"The file has no {name} line, and {self._counts[None]:,} line(s) of no declared record type. "
+                f"The file has no {name} line, and {counted(self._counts[None], 'line')} of no declared record type. "
                 "Have the file corrected, or change that record type's `when`."
             )
         if not self._found[name]:

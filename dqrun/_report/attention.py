@@ -20,7 +20,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Attention:
-    """`problems` stop files without making a batch, as a landing folder that cannot be read does."""
+    """`problems` are the errors that no card shows, such as a landing folder that cannot be read."""
 
     is_empty: bool
     held: int
@@ -35,8 +35,7 @@ class Attention:
         shown = _cards(history)
         without_card = sum(map(needs_attention, history.batches.values())) - len(shown)
         waiting = sorted(status.waiting, key=lambda file: not file.overdue)
-        # The others are about a batch or a missed file, which have places of their own.
-        problems = [error for error in status.errors if not error.startswith("Batch ") and " excuse " not in error]
+        problems = problems_in(status)
         return cls(not history.batches, history.held, shown, without_card, waiting, problems, status.unmatched)
 
     @property
@@ -47,6 +46,13 @@ class Attention:
         if self.cards or self.problems or any(file.overdue for file in self.waiting):
             return "Nothing is held, but something needs a look", "warn"
         return ("No batches yet", "idle") if self.is_empty else ("Nothing is held", "good")
+
+
+def problems_in(outcome: Outcome) -> list[str]:
+    """Its errors, but for those that have a place of their own: an overdue file's, and that of a batch in ERROR."""
+    in_error = {batch.batch_id for batch in outcome.batches if batch.state == "ERROR"}
+    placed = {error for error, about in outcome._origins.items() if about.is_overdue or about.batch_id in in_error}
+    return [error for error in outcome.errors if error not in placed]
 
 
 def _cards(history: History) -> list[Card]:

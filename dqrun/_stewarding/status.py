@@ -8,29 +8,29 @@ from dqrun._feeds.unmatched import unmatched_files
 from dqrun._feeds.validated_file import collision_of
 from dqrun._feeds.watching import watch_of
 from dqrun._ledger.records import BatchRecord
-from dqrun._outcome import Outcome, WaitingFile
+from dqrun._outcome import ErrorOrigin, Outcome, WaitingFile
 from dqrun._workspace import Workspace
 
 
 def read_status(workspace: Workspace, data_source: str | None, limit: int) -> Outcome:
     records = workspace.macros.recent_batches(limit, data_source)
     waiting = []
-    errors = [
-        f"Batch {record.batch_id} ({record.file_name or record.table_name}): {error}"
-        for record in records
-        if (error := _standing_error(workspace, record))
-    ]
+    errors: dict[str, ErrorOrigin] = {}
+    for record in records:
+        if error := _standing_error(workspace, record):
+            message = f"Batch {record.batch_id} ({record.file_name or record.table_name}): {error}"
+            errors[message] = ErrorOrigin(record.data_source, record.batch_id)
     declared = workspace.settings.feeds.values()
     feeds = [feed for feed in declared if not data_source or data_source.lower() == feed.data_source.lower()]
     for feed in feeds:
         if watch := watch_of(workspace, feed):
             waiting += watch.waiting
-            errors += watch.errors(workspace)
+            errors |= dict.fromkeys(watch.errors(workspace), ErrorOrigin(feed.data_source, is_overdue=True))
         turns = Turns(workspace, feed)
         try:
             arrivals = turns.arrivals()
         except DqrunError as unreadable:
-            errors.append(str(unreadable))
+            errors[str(unreadable)] = ErrorOrigin(feed.data_source)
             continue
         open_batches = turns.open_batches() if arrivals else []
         for arrival in arrivals:
@@ -42,10 +42,11 @@ def read_status(workspace: Workspace, data_source: str | None, limit: int) -> Ou
                 )
             waiting.append(WaitingFile(feed.name, arrival.name, wait.reason, wait.overdue))
             if wait.remedy:
-                errors.append(f"{arrival.name} waits: {wait.reason}. {wait.remedy}")
+                errors[f"{arrival.name} waits: {wait.reason}. {wait.remedy}"] = ErrorOrigin(feed.data_source)
     batches = describe(workspace, records, sample_rows=0)
     exit_status = 1 if any(batch.is_held for batch in batches) else 2 if errors else 0
-    return Outcome(batches, waiting, errors, exit_status, unmatched=unmatched_files(workspace, feeds))
+    unmatched = unmatched_files(workspace, feeds)
+    return Outcome(batches, waiting, list(errors), exit_status, unmatched=unmatched, _origins=errors)
 
 
 def _standing_error(workspace: Workspace, record: BatchRecord) -> str | None:

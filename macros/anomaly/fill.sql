@@ -163,7 +163,8 @@ from (
             if each.rule_id not in tried | map(attribute='id') | list
             else 'none of its rows is dated in the ' ~ asked.days ~ ' days before the processing date. '
                 ~ 'Check the date column, the lag and its row_filter' if not each.days
-            else each.days ~ ' day(s), the last ' ~ each.last_date ~ ' from ' ~ each.last_rows ~ ' row(s)'
+            else dqrun._counted(each.days, 'day') ~ ', the last ' ~ each.last_date
+                ~ ' from ' ~ dqrun._counted(each.last_rows, 'row')
                 ~ ('. It judges once it has ' ~ least if each.days < least else '') %}
         {% do lines.append('Rule ' ~ each.rule_id ~ ' (' ~ each.rule_name ~ '): ' ~ found ~ '.') %}
     {% endfor %}

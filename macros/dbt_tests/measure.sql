@@ -27,17 +27,13 @@
 {% macro _with_findings(rule) %}
     {% set scope, table = rule.scope, dqrun._work_table(rule.scope.batch, 'test_' ~ rule.id) %}
     {% do dqrun._create_table_as(table, dqrun._with_distinct_names(rule.test.select), durable=false) %}
-    {% set columns, key, shown = dqrun._columns_of(table), [], [] %}
+    {% set columns, key = dqrun._columns_of(table), [] %}
     {% for column in scope.key %}{% do key.append(dqrun._find_column(columns, column.name)) %}{% endfor %}
-    {% set identity = dqrun._identity_of(dict(scope, key=[], columns=columns)) %}
-    {% for column in identity %}
-        {% do shown.append(dqrun.literal(column.name ~ '=') ~ ' || coalesce(' ~ column.text ~ ", 'NULL')") %}
-    {% endfor %}
+    {% set shown = dqrun._named_values(dqrun._identity_of(dict(scope, key=[], columns=columns))) %}
     {% set identifier = dqrun._row_identifier(dict(scope, key=[] if none in key else key, columns=columns)) %}
     {{ return(dict(
         rule.test, table=table,
-        findings='select ' ~ identifier ~ ' as row_identifier, ' ~ shown | join(" || ', ' || ") ~ ' as data_value, '
-            ~ '1 as failed from ' ~ table,
+        findings='select ' ~ identifier ~ ' as row_identifier, ' ~ shown ~ ' as data_value, 1 as failed from ' ~ table,
         shows_cause=dqrun._columns_named_in(columns | map(attribute='sql') | join(' '), scope.columns) | length > 0
     )) }}
 {% endmacro %}

@@ -2,7 +2,7 @@
 {% macro _judge_file(claimed, feed, cells, options, file) %}
     {% set batch = dict(claimed, file_hash=file.content_hash, rows_received=file.received,
         rows_rejected=file.rejected) %}
-    {% set own = cells | selectattr('rule_process_step_code', 'eq', 'PRE_STAGE') | list %}
+    {% set own = dqrun._at_step(cells, 'PRE_STAGE') %}
     {% set built_in = [] if batch.parent_batch_id
         else dqrun._built_in_layout(own, file) + dqrun._built_in_warning(file) %}
     {% set scope = dqrun._feed_scope(batch, feed,

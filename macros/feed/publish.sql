@@ -96,8 +96,8 @@
 {% endmacro %}
 
 {% macro _word_side_effects(outdated, superseded) %}
-    {% set sentences = [outdated ~ ' row(s) are quarantined as outdated: a later file has published their keys.']
-        if outdated else [] %}
+    {% set sentences = ['It quarantines ' ~ dqrun._counted(outdated, 'row')
+        ~ ' as outdated: a later file has published the same key.'] if outdated else [] %}
     {% for earlier in superseded %}
         {% do sentences.append('It supersedes batch ' ~ earlier.batch_id ~ ' (' ~ earlier.file_name
             ~ '), which is closed unpublished.') %}

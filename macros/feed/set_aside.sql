@@ -1,6 +1,6 @@
 {#- Flags for the quarantine the rows that fail the rules with these ids, and returns how many rows are dropped. -#}
 {% macro _set_feed_rows_aside(cells, ids, scope) %}
-    {% set at_post_stage = cells | selectattr('rule_process_step_code', 'eq', 'POST_STAGE') | list %}
+    {% set at_post_stage = dqrun._at_step(cells, 'POST_STAGE') %}
     {% do dqrun._judge_rows_again(dqrun._split_by_scope(at_post_stage, true)[0], scope) %}
     {% set scanned = dqrun._row_cells(dqrun._cells_setting_aside(at_post_stage, ids)) %}
     {% set own = dqrun._with_feed_peers(scope, scanned) if scope.mode != 'replace' else scope %}

@@ -92,7 +92,7 @@
 {% macro _judge_with_siblings(part, options) %}
     {% set scope = dqrun._reviewed_scope(part.batch, part.feed, options) %}
     {% if part.is_flagged %}{{ return(dqrun._set_feed_rows_aside(part.cells, part.aside, scope)) }}{% endif %}
-    {% set at_post_stage = part.cells | selectattr('rule_process_step_code', 'eq', 'POST_STAGE') | list %}
+    {% set at_post_stage = dqrun._at_step(part.cells, 'POST_STAGE') %}
     {% set of_batch, of_table = dqrun._split_by_scope(at_post_stage, true) %}
     {% do dqrun._judge_rows_again(of_batch, scope) %}
     {% do dqrun._judge_whole_table(of_table, scope, false, dqrun._next_revision(dqrun._summaries(part.batch)))

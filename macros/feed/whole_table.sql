@@ -12,10 +12,6 @@
     {% set names, relation = columns | map(attribute='sql') | list, dqrun._target_table(batch.table_name) %}
     {% set select = 'select ' ~ names | join(', ') ~ ' from ' ~ dqrun._accepted_rows(batch, has_drop_rules) %}
     {% set stored = dqrun._columns_of(relation) if scope.mode != 'replace' else [] %}
-    {% set fit = {'names': names, 'added': [], 'dropped': [], 'retyped': []} %}
-    {% for column in columns if not dqrun._find_column(stored, column.name) %}
-        {% do fit.added.append(column) %}
-    {% endfor %}
     {% if stored %}
         {#- Without transactions, an earlier try may have left some of the batch's own rows. -#}
         {% set replaced = [
@@ -23,10 +19,17 @@
                 if dqrun._find_column(stored, '_dq_batch_id'),
             dqrun._has_key_in(select, scope.key) if scope.mode == 'merge',
         ] %}
-        {% set select = dqrun._once_published(dqrun._both_sides(relation, fit, select),
+        {% set select = dqrun._once_published(dqrun._both_sides(relation, dqrun._feed_fit(columns, stored), select),
             replaced | select | join(' or ') or 'false') %}
     {% endif %}
     {{ return('(select ' ~ names | join(', ') ~ ' from (' ~ select ~ ') as _dq_all)') }}
+{% endmacro %}
+
+{#- For _both_sides. A feed's table only ever gains columns. -#}
+{% macro _feed_fit(columns, stored) %}
+    {% set added = [] %}
+    {% for column in columns if not dqrun._find_column(stored, column.name) %}{% do added.append(column) %}{% endfor %}
+    {{ return({'names': columns | map(attribute='sql') | list, 'added': added, 'dropped': [], 'retyped': []}) }}
 {% endmacro %}
 
 {% macro _judge_whole_table_again(batch, feed, cells, options, has_drop_rules) %}

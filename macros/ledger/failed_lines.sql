@@ -8,7 +8,7 @@
         | map(attribute='rule_id') | map('int') | list %}
     {% if not failed %}{{ return(none) }}{% endif %}
     {% set scope = dqrun._reviewed_scope(batch, feed, options) %}
-    {% set at_post_stage = cells | selectattr('rule_process_step_code', 'eq', 'POST_STAGE') | list %}
+    {% set at_post_stage = dqrun._at_step(cells, 'POST_STAGE') %}
     {% set chosen = [] %}
     {% for each in dqrun._split_by_scope(at_post_stage, feed.mode != 'replace')[0]
         if each.data_quality_rule_id | int in failed %}

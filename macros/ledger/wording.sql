@@ -97,7 +97,7 @@
 {% macro _word_left_out(batch) %}
     {{ return(dqrun._printable(
         batch.left_out_reason ~ '.' if batch.left_out_reason.startswith(batch.rules_left_out ~ ' left to dbt')
-        else batch.rules_left_out ~ ' active rule(s) of ' ~ batch.data_source ~ ' left out: '
+        else dqrun._counted(batch.rules_left_out, 'active rule') ~ ' of ' ~ batch.data_source ~ ' left out: '
             ~ batch.left_out_reason ~ '.'
     )) }}
 {% endmacro %}

@@ -93,8 +93,9 @@
     {% set rules = dqrun._runnable_rules(of_table, alone) %}
     {% set failures = dqrun._count_failures(rules, alone, in_place=true) %}
     {% for rule in rules if failures[rule.flag] | int %}
-        {% do dqrun._fail(failures[rule.flag] ~ ' row(s) pass rule ' ~ rule.id ~ ' only together with rows that still '
-            ~ 'fail. Nothing was published. Correct those too, or take them out of the file.') %}
+        {% do dqrun._fail(dqrun._counted(failures[rule.flag], 'row') ~ ' would pass rule ' ~ rule.id
+            ~ ' only together with rows that still fail. '
+            ~ 'Nothing was published. Correct those too, or take them out of the file.') %}
     {% endfor %}
 {% endmacro %}
 
@@ -117,7 +118,7 @@ select {{ id }}, line_number, 'DISCARDED', null from ({{ open_lines }}) as open_
 where {{ 'line_number in (' ~ repair.discarded | map('int') | join(', ') ~ ')' if repair.discarded else 'false' }}
     {%- endset %}
     {% do dqrun._append_select('settled', sql, dqrun._of_earlier_try(batch)) %}
-    {{ return('It repairs ' ~ published ~ ' row(s) of batch ' ~ batch.parent_batch_id ~ [
+    {{ return('It repairs ' ~ dqrun._counted(published, 'row') ~ ' of batch ' ~ batch.parent_batch_id ~ [
         ', discards ' ~ repair.discarded | length if repair.discarded,
         ', and leaves ' ~ (batch.rows_received - published) ~ ' that still fail' if batch.rows_received > published,
         '. It passes over ' ~ repair.passed_over ~ ' that an earlier repair has settled' if repair.passed_over,

@@ -128,6 +128,10 @@
     {{ return(of_rows) }}
 {% endmacro %}
 
+{% macro _at_step(cells, step) %}
+    {{ return(cells | selectattr('rule_process_step_code', 'eq', step) | list) }}
+{% endmacro %}
+
 {% macro _using_check(cells, name) %}
     {% set found = [] %}
     {% for each in cells if dqrun._check_name(each) == name %}{% do found.append(each) %}{% endfor %}

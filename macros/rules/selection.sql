@@ -12,8 +12,8 @@
 
 {#- Lint and a run both choose here, from what is declared alone. Returns {cells, batch, faults}. -#}
 {% macro _select_rules(batch, cells, feeds) %}
-    {% set at_pre_stage = cells | selectattr('rule_process_step_code', 'eq', 'PRE_STAGE') | list %}
-    {% set at_post_stage = cells | selectattr('rule_process_step_code', 'eq', 'POST_STAGE') | list %}
+    {% set at_pre_stage = dqrun._at_step(cells, 'PRE_STAGE') %}
+    {% set at_post_stage = dqrun._at_step(cells, 'POST_STAGE') %}
     {% set picked = dqrun._pick_by_table(batch, at_post_stage, feeds) %}
     {% set of_file = dqrun._pick_file_rules(batch, at_pre_stage, feeds) %}
     {#- The other tables of a set are checked with this one, so their rules are not left out. -#}

@@ -98,6 +98,15 @@
     {{ return(parts | join(" || '|' || ") if parts else dqrun._as_text('null', 'text')) }}
 {% endmacro %}
 
+{#- The same with their names: a=1, b=NULL. -#}
+{% macro _named_values(columns) %}
+    {% set parts = [] %}
+    {% for column in columns %}
+        {% do parts.append(dqrun.literal(column.name ~ '=') ~ ' || coalesce(' ~ column.text ~ ", 'NULL')") %}
+    {% endfor %}
+    {{ return(parts | join(" || ', ' || ")) }}
+{% endmacro %}
+
 {#- The terms of a group by. They include the column itself where they can, as a rule's own SQL may name it. -#}
 {% macro _group_terms(columns) %}
     {% set terms = [] %}

@@ -3,6 +3,8 @@
     {{ return(modules.re.match('(?:' ~ pattern ~ ')(?![\\s\\S])', text)) }}
 {% endmacro %}
 
+{% macro _counted(count, noun) %}{{ return(count ~ ' ' ~ noun ~ ('' if count == 1 else 's')) }}{% endmacro %}
+
 {#- As dbt 1 writes JSON. dbt 2 leaves what is not ASCII as it is. -#}
 {% macro _ascii_json(value) %}
     {% set json = namespace(text=tojson(value)) %}

@@ -68,10 +68,7 @@ where ({{ condition }})
     {% set relation = dqrun._target_table(batch.table_name) %}
     {% set stored = dqrun._columns_of(relation) %}
     {% if not stored %}{{ return(select) }}{% endif %}
-    {% set fit = {'names': columns | map(attribute='sql') | list, 'added': [], 'dropped': [], 'retyped': []} %}
-    {% for column in columns if not dqrun._find_column(stored, column.name) %}
-        {% do fit.added.append(column) %}
-    {% endfor %}
+    {% set fit = dqrun._feed_fit(columns, stored) %}
     {% set kept = trial.earlier | selectattr('is_accepted') | map(attribute='batch.batch_id') | list %}
     {% set is_gone = dqrun._is_true(dqrun._in_list('_dq_batch_id', trial.batch_ids | reject('in', kept) | list)) %}
     {{ return(dqrun._once_published(dqrun._both_sides(relation, fit, select), is_gone)) }}

@@ -43,6 +43,7 @@ def test_the_example_in_words(duckdb_project):
     ]
     (place,) = dqrun.rules("invoice", project_dir=duckdb_project.path).places
     assert (place.kind, place.rules[4].says, place.rules[4].sql) == ("feed", "StoreID must not be NULL", None)
+    assert place.rules[4].rule_description == "Most invoices name their store"
 
 
 def test_every_check_is_described_without_a_table(duckdb_project):

@@ -79,7 +79,7 @@ def test_each_series_is_judged_by_its_own_past(project):
     )
     project.rules(by_name(), rule("has_columns", value="name"))
     learnt = learn(project)
-    assert "Rule 1 (rule 1): 35 day(s), the last 2024-05-31 from" in learnt.text
+    assert "Rule 1 (rule 1): 35 days, the last 2024-05-31 from" in learnt.text
     assert findings(project, check_on(project, 0)) == {
         "steady": "P 11 rows; Saturdays are usually 9 to 13",
         "halved": "F 5 rows; Saturdays are usually 9 to 13",
@@ -139,7 +139,7 @@ def test_learning_a_whole_table_and_rows_of_the_day_before(duckdb_project):
         rule("anomaly", "n", value="distinct_count"),
     )
     learnt = learn(project, "--cumulative", "--lag-days", 1, "--days", 30, cumulative=True, lag_days=1, days=30)
-    assert "Rule 1 (rule 1): 30 day(s), the last 2024-05-31 from 1500 row(s)." in learnt.text
+    assert "Rule 1 (rule 1): 30 days, the last 2024-05-31 from 1500 rows." in learnt.text
     assert "Rule 3 (rule 3): distinct values cannot be added up" in learnt.text
     result = check_on(project, 0)
     assert result.counts == {1: ("P", 1, 0), 2: ("P", 1, 0), 3: ("P", 1, 0)}
@@ -208,7 +208,7 @@ def test_a_gate_stays_closed_until_its_new_level_is_accepted(duckdb_project):
 
     assert "50 rows; too little history to judge: 0 of 20 days" in project.dbt("build", "--select", "+daily").text
     learnt = operation("learn", data_source="daily", relation="daily", date_column="due")
-    assert "28 day(s), the last 2024-05-31 from 50 row(s)" in learnt
+    assert "28 days, the last 2024-05-31 from 50 rows" in learnt
 
     project.sql(f"delete from main.t where due = date '{SATURDAY}' and n >= 25")
     closed = project.dbt("run", "--select", "daily")

@@ -128,6 +128,7 @@ def test_rows_are_searched_and_two_people_repair_them_from_a_workbook(postgres_p
         assert bob.get(f"batches/{held}/corrections/{approval['file']}") == draft
         assert bob.decide(held, approval, choices=[]) == ("done", "3 corrected rows published.")
         assert ann.offer(held, "withdraw")["statement"][0] == "4 rows, 3 of them repaired, will leave orders."
+        assert ann.offer(held, "withdraw")["statement"][-1].startswith("It takes two people")
     assert published(project) == [(1, 1), (2, 2), (3, 3), (101, 101), (102, -102)]
     assert_adds_up(project)
     assert list((project.path / "target/dqrun/corrections").iterdir()) == []

@@ -79,3 +79,14 @@ def test_it_says_when_it_deploys_a_saved_rule(duckdb_project):
     with serving(project, watch=True, on_news=news.append):
         eventually(lambda: news)
     assert news == ["Deployed: Rule 1: max_value from 1000 to 250"]
+
+
+def test_an_error_after_publishing_is_in_the_inbox(duckdb_project):
+    project, news = set_up(duckdb_project, receipt="in the way/{stem}.csv"), []
+    project.write("in the way", "a file, where the folder should be")
+    deliver(project, "1.csv", "1,1")
+    with serving(project, watch=True, on_news=news.append) as address:
+        me = Caller(address)
+        eventually(lambda: "but its receipt is not written" in me.get("inbox")["html"])
+        assert "something needs a look</h1>" in me.get("inbox")["html"]
+    assert published(project) == [(1, 1)]

@@ -61,7 +61,7 @@ def test_a_late_merge_quarantines_the_rows_that_another_feed_has_updated(project
     late = project.dqrun("resume", accept(project, project.dqrun("run", "--json").json["batches"][0], 1), "--json")
     assert late.batch["rows"] == {"received": 1 + len(rules), "published": 1, "quarantined": len(rules), "rejected": 0}
     assert (late.status, published(project), work_tables(project)) == (0, [(1, 11), (2, -2)], [])
-    assert late.batch["reason"].startswith("1 row(s) are quarantined as outdated")
+    assert late.batch["reason"].startswith("It quarantines 1 row as outdated")
     quarantined = project.sql("select id, amount, _dq_failed_rules from main_dq.orders_quarantine order by 1")
     assert quarantined == [(1, 10, "outdated"), (3, None, "2")][: len(rules)]
     assert (project.path / "outbox/a.csv").read_text() == "id,amount\n2,-2\n"

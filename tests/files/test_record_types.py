@@ -125,7 +125,7 @@ def test_a_bad_value_of_a_batch_rejects_each_of_its_rows(tables):
         (changed(6), "The batch on line 2 has no total before line 6."),
         (CLEAN[:10], "The batch on line 7 has no total before the file ends."),
         (CLEAN[:11], "The file has no end line."),
-        (changed(1, "?,31/01/2024"), "The file has no header line, and 1 line(s) of no declared record type."),
+        (changed(1, "?,31/01/2024"), "The file has no header line, and 1 line of no declared record type."),
         (CLEAN + CLEAN, "Lines 1 and 13 are both a header, and a file has one."),
         (changed(1, "H,31/02/2024"), "The header on line 1 cannot be read: sent: '31/02/2024' is not a real date"),
         (changed(7, "B,south,east"), "The batch on line 7 cannot be read: has 3 fields, expected 2"),

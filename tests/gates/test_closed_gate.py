@@ -38,7 +38,7 @@ def test_a_closed_gate_keeps_the_results_and_the_last_good_table(project):
     assert first.nodes["invoice"] in ("success", "warn") and first.nodes["never_good"] == "error", first.out
     assert "never_good" not in project.tables("main")
     assert "Warning in the gate of invoice" in first.out
-    assert "1 active rule(s) of test left out: 1 at PRE_STAGE" in first.out
+    assert "1 active rule of test left out: 1 at PRE_STAGE" in first.out
     other_warnings = [line for line in first.out.splitlines() if "WARNING" in line and "in the gate" not in line]
     assert other_warnings == [] and "eprecat" not in first.out
 

@@ -6,7 +6,7 @@ async function rulesView() {
   const { places, faults } = await ask("rules");
   const columns = [
     ["Rule", (rule) => el("span.title", el("b", rule.rule_name), quiet(`rule ${rule.rule_id}${rule.step === "PRE_STAGE" ? " · on the file" : ""}`)), "lead"],
-    ["What it asks", (rule) => rule.says ?? badge(["Has a fault", "bad"]), "wide"],
+    ["What it asks", (rule) => [rule.says ?? badge(["Has a fault", "bad"]), rule.rule_description && el("div.quiet", rule.rule_description)], "wide"],
     ["If not", (rule) => sentence(rule.consequence), "wide"],
   ];
   const title = ({ kind, name, data_source }) => [data_source, " ", name && name.toLowerCase() !== data_source.toLowerCase() && quiet(`${kind} ${name}`)];

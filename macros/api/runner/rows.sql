@@ -15,7 +15,7 @@
     {% endif %}
     {% set has_no_stage = batch.progress == 'DONE' or batch.state == 'ERROR' and batch.abandon_only %}
     {% set scope = dqrun._feed_scope(copy if has_no_stage else batch, feed, options, staged=true) %}
-    {% set at_post_stage = cells | selectattr('rule_process_step_code', 'eq', 'POST_STAGE') | list %}
+    {% set at_post_stage = dqrun._at_step(cells, 'POST_STAGE') %}
     {{ return(dqrun._job(at_post_stage, dict(scope, batch=copy or batch))) }}
 {% endmacro %}
 
