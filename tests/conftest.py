@@ -1,7 +1,9 @@
 import gc
 import os
+from functools import cache
 from pathlib import Path
 
+import parsedatetime
 import pytest
 from support.project import Project
 from support.spark import SparkOverThrift, SparkWarehouse, start_spark, thrift_server
@@ -25,6 +27,8 @@ def quick_reparsing():
         patch.setattr("dbt_common.clients.jinja.MacroFuzzEnvironment.parse", staticmethod(patches.syntax_tree))
         # dbt reads the source of the whole stack, which is deep under pytest, for one word of a notice.
         patch.setattr("dbt_common.behavior_flags.BehaviorFlagRendered._default_source", staticmethod(lambda: "dbt"))
+        # dbt builds these tables of date words anew for every answer of the warehouse.
+        patch.setattr(parsedatetime, "Constants", cache(parsedatetime.Constants))
         yield
 
 

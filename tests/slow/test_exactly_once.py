@@ -4,7 +4,6 @@ import errno
 import signal
 import time
 from contextlib import closing
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -20,16 +19,12 @@ from feeds.orders import (
     stored_counts,
     work_tables,
 )
+from slow.dying_dqrun import killed_at
 from support.project import finish, rule
 
 pytestmark = pytest.mark.not_on("spark", reason="A local Spark cannot be shared with another process.")
 
-DYING = Path(__file__).with_name("dying_dqrun.py")
 TOLERANT = [rule("layout", step="PRE_STAGE", threshold=50), *RULES[2:]]
-
-
-def run_until(project, moment, *arguments, signal_name="SIGKILL"):
-    return finish(project.start("run", *arguments, program=(DYING, signal_name, str(moment))))
 
 
 def test_a_kill_at_any_moment_loses_and_doubles_nothing(project, pytestconfig):
@@ -44,7 +39,7 @@ def test_a_kill_at_any_moment_loses_and_doubles_nothing(project, pytestconfig):
     deliver_number(100)
     assert project.dqrun("run").status == 0
     deliver_number(0)
-    moments = [line for line in run_until(project, "never").err.splitlines() if line.startswith("moment:")]
+    moments = [line for line in killed_at(project, "never", "run").err.splitlines() if line.startswith("moment:")]
     assert {line.split()[-1] for line in moments} == {"commit", "rename", "replace", "load"}
 
     numbered = list(enumerate(moments, 1))
@@ -52,7 +47,7 @@ def test_a_kill_at_any_moment_loses_and_doubles_nothing(project, pytestconfig):
         numbered = numbered[::2] if project.engine == "duckdb" else numbered[1::2]
     for number, moment in numbered:
         deliver_number(number)
-        assert run_until(project, number).status == -signal.SIGKILL, moment
+        assert killed_at(project, number, "run").status == -signal.SIGKILL, moment
         assert project.dqrun("run").status == 0, moment
 
         batch_id, batch = only_batch_of(project, f"{number}.csv")
@@ -73,7 +68,7 @@ def test_a_kill_at_any_moment_loses_and_doubles_nothing(project, pytestconfig):
 def test_ctrl_c_leaves_a_batch_that_repeating_the_command_finishes(project):
     set_up(project, TOLERANT)
     given = project.write("inbox/1.csv", "id,amount\n1,10\n")
-    interrupted = run_until(project, "after load", "orders", given, signal_name="SIGINT")
+    interrupted = killed_at(project, "after load", "run", "orders", given, by=signal.SIGINT)
     assert (interrupted.status, "Interrupted" in interrupted.err, "Traceback" in interrupted.err) == (2, True, False)
     assert states(project) == [("1.csv", "RUNNING")]
 
@@ -86,7 +81,7 @@ def test_a_file_that_kills_every_run_is_set_aside(duckdb_project):
     deliver(project, "1.csv", "1,10")
     deliver(project, "2.csv", "2,20")
     for _ in range(3):
-        assert run_until(project, "before load").status == -signal.SIGKILL
+        assert killed_at(project, "before load", "run").status == -signal.SIGKILL
     result = project.dqrun("run", "--json")
     assert (result.status, states(project)) == (2, [("1.csv", "ERROR"), ("2.csv", "PUBLISHED")])
 

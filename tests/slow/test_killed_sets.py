@@ -2,15 +2,14 @@
 
 import signal
 from itertools import count
-from pathlib import Path
 
 import pytest
 from feeds.orders import landing, work_tables
-from support.project import finish, rule
+from slow.dying_dqrun import killed_at
+from support.project import rule
 
 pytestmark = pytest.mark.not_on("spark", reason="A local Spark cannot be shared with another process.")
 
-DYING = Path(__file__).with_name("dying_dqrun.py")
 TABLES = {"head": {"columns": {"id": "integer"}}, "line": {"columns": {"id": "integer"}, "file": "line_*.csv"}}
 
 
@@ -30,7 +29,7 @@ def test_a_set_is_published_once_and_whole(project, pytestconfig):
     expected = [(0,)]
     for moment in count(1, 7 if pytestconfig.getoption("quick") else 1):
         deliver(moment)
-        killed = finish(project.start("run", program=(DYING, "SIGKILL", str(moment))))
+        killed = killed_at(project, moment, "run")
         assert killed.status in (0, -signal.SIGKILL), killed.text
         before, expected = expected, [*expected, (moment,)]
         assert published() in ([before] * 2, [expected] * 2), moment

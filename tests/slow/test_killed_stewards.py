@@ -2,16 +2,13 @@
 
 import signal
 from itertools import count
-from pathlib import Path
 
 import pytest
 from feeds.orders import RULES, deliver, published, set_up, work_tables
 from feeds.sheets import exported, statuses, write
-from support.project import finish
+from slow.dying_dqrun import killed_at
 
 pytestmark = pytest.mark.not_on("spark", reason="A local Spark cannot be shared with another process.")
-
-DYING = Path(__file__).with_name("dying_dqrun.py")
 
 
 def test_setting_aside_repairing_withdrawing_and_excusing_survive_a_kill(project, pytestconfig):
@@ -22,7 +19,7 @@ def test_setting_aside_repairing_withdrawing_and_excusing_survive_a_kill(project
 
     def kill_and_repeat(moment, *command):
         """Whether the command had that many moments."""
-        killed = finish(project.start(*command, program=(DYING, "SIGKILL", str(moment))))
+        killed = killed_at(project, moment, *command)
         assert killed.status in (0, -signal.SIGKILL), killed.text
         for again in [["run"], command] if moment % 4 < 2 else [command]:
             assert project.dqrun(*again).status == 0, (moment, again)

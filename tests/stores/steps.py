@@ -1,6 +1,8 @@
 """The steps of a batch at which a test may strike: its commits, and its requests that fetch or change a file."""
 
+import os
 import re
+import signal
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
@@ -8,6 +10,7 @@ from dbt.adapters.sql.connections import SQLConnectionManager
 from paramiko import SFTPClient, sftp
 from s3fs import S3FileSystem
 
+from dqrun._cli import main
 from dqrun._ledger.macros import Macros
 
 _SFTP_REQUESTS = {sftp.CMD_OPEN: "open", sftp.CMD_EXTENDED: "rename", sftp.CMD_REMOVE: "remove"}
@@ -54,3 +57,8 @@ def watched_steps(chosen=None, before=lambda: None, after=lambda: None, at_once=
         patches.enter_context(patch.object(SFTPClient, "_request", ask_sftp))
         patches.enter_context(patch.object(S3FileSystem, "_call_s3", ask_s3))
         yield steps
+
+
+def run_and_die_after(step):
+    with watched_steps(step, after=lambda: os.kill(os.getpid(), signal.SIGKILL)):
+        main(["run"])

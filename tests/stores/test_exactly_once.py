@@ -4,15 +4,12 @@ Each run first finishes the file of the run before, and is then struck while it 
 """
 
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import pytest
 from feeds.orders import states, work_tables
 from stores.remote_orders import assert_published_once, deliver_to, set_up_in
-from stores.steps import watched_steps
-from support.project import REPOSITORY
+from stores.steps import run_and_die_after, watched_steps
+from support.forks import forked
 
 REQUESTS = {"s3": {"get_object", "put_object", "delete_object"}, "sftp": {"open", "rename", "remove"}}
 
@@ -22,20 +19,6 @@ def steps_of_a_file(store, project):
     with watched_steps() as steps:
         assert project.dqrun("run").status == 0
     return list(enumerate(steps))
-
-
-@contextmanager
-def dying_runs(project):
-    """Gives a function that takes a step, and returns the status of a run that was to be killed there."""
-    program = f"import sys; sys.path[:0] = {[str(REPOSITORY), str(REPOSITORY / 'tests')]}; import stores.dying_runs"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", program], cwd=project.path, text=True, **pipes) as process:
-
-        def run_until(step):
-            print(step, file=process.stdin, flush=True)
-            return int(process.stdout.readline())
-
-        yield run_until
 
 
 def assert_all_published_once(store, project, steps, files_stay=False):
@@ -59,10 +42,9 @@ def test_a_kill_after_any_step(store, duckdb_project, pytestconfig, read_only):
     assert {"commit", "put_object" if store.url.startswith("s3") else "rename"} <= {name for _, name in steps}
     if pytestconfig.getoption("quick"):
         steps = steps[3::8]
-    with dying_runs(project) as run_until:
-        for number, name in steps:
-            deliver_to(store, number)
-            assert run_until(number) == -signal.SIGKILL, (number, name)
+    for number, name in steps:
+        deliver_to(store, number)
+        assert forked(project, run_and_die_after, number).status == -signal.SIGKILL, (number, name)
     assert_all_published_once(store, project, steps, files_stay=read_only)
 
 
