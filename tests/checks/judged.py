@@ -28,16 +28,17 @@ def check(project, *arguments, relation="main.t", source="test"):
 
 def _check_by_operation(project, arguments):
     parser = ArgumentParser()
-    for name in ("data_source", "relation", "--date", "--control"):
+    for name in ("data_source", "relation", "--date", "--control", "--vars"):
         parser.add_argument(name)
     parser.add_argument("--key", action="append")
     parser.add_argument("--statistics", action="store_true", default=None)
     parser.add_argument("--statistics-by", action="append", dest="statistics")
     given = {name: value for name, value in vars(parser.parse_args(map(str, arguments))).items() if value}
+    variables = ["--vars", given.pop("vars")] if "vars" in given else []
 
     loaded = project.dbt("build", "--select", "+data_quality_rule", "+data_quality_rule_execute")
     assert loaded.status == 0, loaded.text
-    checked = project.dbt("run-operation", "dqrun.check", "--args", json.dumps(given))
+    checked = project.dbt("run-operation", "dqrun.check", "--args", json.dumps(given), *variables)
     known = [batch["batch_id"] for batch in project.dqrun("status", "--json").json["batches"]]
     named = [batch_id for batch_id in known if batch_id in checked.text]
     assert len(named) == 1, checked.text

@@ -2,9 +2,11 @@
 
 import shlex
 
+import pytest
 from support.project import Project, rule
 
 
+@pytest.mark.slow
 def test_dqrun_opens_the_warehouse_that_dbt_opens(duckdb_project, monkeypatch):
     project = duckdb_project
     output = project.warehouse.output() | {"path": str(project.warehouse.path)}

@@ -35,6 +35,7 @@ def test_no_name_moves_the_cursor_or_starts_a_line(duckdb_project):
 @pytest.mark.parametrize(
     "environment", [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}]
 )
+@pytest.mark.slow
 def test_an_encoding_that_lacks_a_letter_loses_nothing_else(duckdb_project, monkeypatch, environment):
     project = duckdb_project
     project.settings(feeds={"cities": FEED})

@@ -64,6 +64,7 @@ def test_with_logins_a_second_name_is_no_second_person(duckdb_project):
     assert project.dqrun("resume", batch_id).status == 1
 
 
+@pytest.mark.slow
 def test_never_leaves_only_abandoning_and_a_wrong_code_is_a_fault(duckdb_project):
     project = duckdb_project
     batch_id = held(project, rule("between", "amount", min=0, policy="NEVER"), rule("between", "id", min=2))

@@ -11,6 +11,7 @@ from support.project import rule
 needs_public_files = pytest.mark.skipif(not DATA.is_dir(), reason="the public test files are not in ../shared/data")
 
 
+@pytest.mark.slow
 def test_the_statement_example(duckdb_project):
     project = duckdb_project.use_example("statement")
     assert project.dbt("seed").status == 0

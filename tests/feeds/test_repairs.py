@@ -93,6 +93,7 @@ def test_a_repair_adds_no_row_and_repeats_nothing(duckdb_project):
     assert_adds_up(project)
 
 
+@pytest.mark.slow
 def test_a_repair_has_its_parents_control_values_and_none_of_its_totals(duckdb_project):
     rules = [
         rule("between", "amount", max="control.Most", type="DROP"),

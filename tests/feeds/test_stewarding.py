@@ -127,6 +127,7 @@ def test_an_override_of_a_gate_can_be_withdrawn_after_a_build_has_used_it(duckdb
     assert project.dbt("run", "--select", "refund").status == 1
 
 
+@pytest.mark.slow
 def test_the_python_api_works_from_another_folder(duckdb_project, tmp_path, monkeypatch):
     project = set_up(duckdb_project)
     deliver(project, "1.csv", "1,-1")

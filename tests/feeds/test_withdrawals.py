@@ -23,6 +23,7 @@ def whole_table(project):
     return project.sql("select * from main.orders order by 1, 2")
 
 
+@pytest.mark.slow
 def test_a_withdrawn_file_is_marked_and_counts_for_nothing(duckdb_project):
     rules = [*RULES, rule("row_count_change", max="150%")]
     project = set_up(duckdb_project, rules, publish={"file": "outbox/{stem}.csv"})

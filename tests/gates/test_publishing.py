@@ -168,6 +168,7 @@ def test_a_gated_model_keeps_what_a_table_has(project):
     assert states(project, "invoice") == ["PUBLISHED", "PUBLISHED", "RUNNING"]
 
 
+@pytest.mark.slow
 def test_rows_that_an_index_refuses_leave_the_table_and_its_columns(duckdb_project):
     project = duckdb_project
     project.rules(rule("not_null", "id"))
@@ -198,6 +199,7 @@ models:
 
 
 @pytest.mark.not_on("dbt2", reason="dbt 2 cannot build a DuckDB table that has a foreign key.")
+@pytest.mark.slow
 def test_a_gate_that_a_foreign_key_points_at_is_rebuilt(duckdb_project):
     project = duckdb_project
     project.rules(rule("not_null", "id"))

@@ -120,6 +120,7 @@ def test_the_runner_reloads_a_seed_under_its_views_and_keeps_its_types(project):
     assert "Rule 1 (rule 1, GATING) failed" in checked.out and "cannot tell" not in checked.out
 
 
+@pytest.mark.slow
 def test_dbt_and_the_runner_agree_on_a_seed_with_crlf_and_a_failed_load_passes_nothing(duckdb_project):
     project = duckdb_project
     project.table("items", "code text", [("a",)])

@@ -1,9 +1,11 @@
 """The runner and dbt share a project and its ledger. With --dbt, each has an environment and a DuckDB of its own."""
 
+import pytest
 from gates.gating import gate, states
 from support.project import rule
 
 
+@pytest.mark.slow
 def test_each_goes_on_from_where_the_other_stopped(duckdb_project):
     project = duckdb_project
     project.settings(feeds={"orders": {"files": "landing/*.csv", "columns": {"id": "integer", "total": "integer"}}})

@@ -7,6 +7,7 @@ from support.project import rule
 pytestmark = pytest.mark.not_on("dbt2", reason="It has no transaction around the stage.")
 
 
+@pytest.mark.slow
 def test_rows_that_are_held_or_refused_leave_the_schema_of_the_model(duckdb_project):
     project = duckdb_project
     project.table("incoming", "id integer, parent integer", [(1, None), (2, 1)])
@@ -44,6 +45,7 @@ def test_a_profile_without_transactions_is_refused(duckdb_project):
     assert (result.status, "Remove disable_transactions from target" in result.text) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_stage_takes_the_name_of_any_model_and_leaves_its_hooks_a_new_table(duckdb_project):
     project = duckdb_project
     project.table("incoming", "id integer, amount integer", [(1, None), (2, 1)])

@@ -95,6 +95,7 @@ def test_a_held_file_from_landing_to_publication(project, endpoints, mailbox):
     assert (other_source.requests, len(mailbox.messages)) == ([], 2)
 
 
+@pytest.mark.slow
 def test_notify_sends_what_dbt_build_left_once(duckdb_project, hook):
     project = duckdb_project
     project.settings(notify=[hook.entry()])

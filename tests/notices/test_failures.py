@@ -12,6 +12,7 @@ from dqrun._config.loading import SettingsError, load_settings
 SECRET = "s3cr3tw0rd"
 
 
+@pytest.mark.slow
 def test_failed_deliveries_change_nothing_keep_secrets_and_are_tried_again(people, endpoints, monkeypatch, caplog):
     failing, working, _ = endpoints
     failing.status, failing.answer = 500, SECRET.encode()

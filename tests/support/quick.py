@@ -31,7 +31,10 @@ _SLOW_BUT_KEPT = {
         *("test_exactly_once", "test_consumer_install", "test_installed", "test_upgrade"),
         *("test_selftest", "test_large_tables"),
     ],
-    "dbt1.12": ["test_entities", "test_expectations", "test_every_check_and_step"],
+    "dbt1.12": [
+        *("test_entities", "test_expectations", "test_every_check_and_step"),
+        *("test_runner_beside_dbt", "test_rule_seeds", "gates/test_stage"),
+    ],
 }
 
 

@@ -105,6 +105,7 @@ def test_what_cannot_be_judged_is_named_and_an_override_stands(duckdb_project):
         assert (refused.status, message in refused.err) == (2, True), refused.text
 
 
+@pytest.mark.slow
 def test_only_the_difference_from_the_deployed_rules_counts(duckdb_project):
     project = set_up(duckdb_project, columns={"id": "integer", "amount": "text"}, publish={"mode": "merge"}, rules=[])
     once = rule("unique", "id", value="keep_first", type="DROP")
