@@ -2,7 +2,9 @@
     flags only the rows that are left. The sift ignores filters, and so keeps all that fail and perhaps more.
 
     Users' own SQL is flagged first, for every row: it needs its filter to guard it, and may give another answer if it
-    is asked twice. So is a rule with a join or a window. -#}
+    is asked twice. So is a rule with a join or a window.
+
+    The filter is a `case`, because PostgreSQL is slower with `is not true`. -#}
 {% macro _sifted_rows(rules, scope) %}
     {% set early, late, passes = [], [], [] %}
     {% for rule in rules %}
