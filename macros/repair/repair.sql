@@ -112,7 +112,7 @@
         {% do dqrun._fail('The table has changed since this repair was begun. Nothing was published. Repair again.') %}
     {% endif %}
     {% set sql -%}
-select {{ id }}, _dq_line, 'REPAIRED', {{ dqrun._row_values(columns) }} from {{ accepted }}
+select {{ id }}, _dq_line, 'REPAIRED', {{ dqrun._named_values(columns) }} from {{ accepted }}
 union all
 select {{ id }}, line_number, 'DISCARDED', null from ({{ open_lines }}) as open_lines
 where {{ 'line_number in (' ~ repair.discarded | map('int') | join(', ') ~ ')' if repair.discarded else 'false' }}

@@ -4,7 +4,7 @@
 {#- Lists a batch's quarantined rows in the ledger, where one view can show those of every table. -#}
 {% macro _list_quarantined_rows(batch, columns, rows, unless) %}
     {% do dqrun._append_select('quarantined', 'select ' ~ dqrun.literal(batch.batch_id)
-        ~ ', _dq_line, _dq_failed_rules, ' ~ dqrun._row_values(columns) ~ ' from ' ~ rows, unless) %}
+        ~ ', _dq_line, _dq_failed_rules, ' ~ dqrun._named_values(columns) ~ ' from ' ~ rows, unless) %}
 {% endmacro %}
 
 {#- Version 0.1.0 did not list them. -#}
@@ -20,17 +20,6 @@
     {% set stored, found = dqrun._columns_of(relation), [] %}
     {% for name in feed.columns %}{% do found.append(dqrun._find_column(stored, name)) %}{% endfor %}
     {{ return(found) }}
-{% endmacro %}
-
-{#- A row as text: id=7, amount=NULL. PostgreSQL allows a function 100 arguments. -#}
-{% macro _row_values(columns) %}
-    {% set parts, calls = [], [] %}
-    {% for column in columns %}
-        {% do parts.append(dqrun.literal(('' if loop.first else ', ') ~ column.name ~ '=')
-            ~ ', coalesce(' ~ column.text ~ ", 'NULL')") %}
-    {% endfor %}
-    {% for some in parts | batch(40) %}{% do calls.append('concat(' ~ some | join(', ') ~ ')') %}{% endfor %}
-    {{ return(calls | join(' || ')) }}
 {% endmacro %}
 
 {#- The quarantined rows and rejected records of all batches, repairs too. A record that was settled outlives its

@@ -98,13 +98,15 @@
     {{ return(parts | join(" || '|' || ") if parts else dqrun._as_text('null', 'text')) }}
 {% endmacro %}
 
-{#- The same with their names: a=1, b=NULL. -#}
+{#- The same with their names: id=7, amount=NULL. PostgreSQL allows a function 100 arguments. -#}
 {% macro _named_values(columns) %}
-    {% set parts = [] %}
+    {% set parts, calls = [], [] %}
     {% for column in columns %}
-        {% do parts.append(dqrun.literal(column.name ~ '=') ~ ' || coalesce(' ~ column.text ~ ", 'NULL')") %}
+        {% do parts.append(dqrun.literal(('' if loop.first else ', ') ~ column.name ~ '=')
+            ~ ', coalesce(' ~ column.text ~ ", 'NULL')") %}
     {% endfor %}
-    {{ return(parts | join(" || ', ' || ")) }}
+    {% for some in parts | batch(40) %}{% do calls.append('concat(' ~ some | join(', ') ~ ')') %}{% endfor %}
+    {{ return(calls | join(' || ')) }}
 {% endmacro %}
 
 {#- The terms of a group by. They include the column itself where they can, as a rule's own SQL may name it. -#}
