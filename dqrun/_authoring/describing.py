@@ -1,7 +1,6 @@
 """A prepared rule for people: what it asks, and what follows when it is not met."""
 
 import re
-from dataclasses import replace
 
 from dqrun._ledger.records import PreparedRule
 from dqrun._outcome import RuleDescription
@@ -18,9 +17,17 @@ _COMPARISONS = {
 
 
 def describe(rule: PreparedRule, is_sound: bool, is_check: bool) -> RuleDescription:
-    words = (_demand(rule), _consequence(rule, is_check), rule.sql) if is_sound else ()
-    named = RuleDescription(rule.id, rule.cells["rule_name"], rule.rule_type_code, rule.step, rule.check_name, *words)
-    return replace(named, rule_description=rule.cells.get("rule_description"))
+    return RuleDescription(
+        rule_id=rule.id,
+        rule_name=rule.cells["rule_name"],
+        rule_type=rule.rule_type_code,
+        step=rule.step,
+        check_name=rule.check_name,
+        says=_demand(rule) if is_sound else None,
+        consequence=_consequence(rule, is_check) if is_sound else None,
+        sql=rule.sql if is_sound else None,
+        rule_description=rule.cells.get("rule_description"),
+    )
 
 
 def _demand(rule: PreparedRule) -> str:

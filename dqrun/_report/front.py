@@ -13,7 +13,7 @@ import jinja2
 
 from dqrun._report import limits
 from dqrun._version import __version__
-from dqrun._wording import example, failures, iso
+from dqrun._wording import counted, example, failures, iso
 
 SCRIPTS = (
     "elements.js",
@@ -41,7 +41,7 @@ class Front:
         """The assets of `packages` are looked at before the report's."""
         self._loader = jinja2.ChoiceLoader([jinja2.PackageLoader(p, "assets") for p in (*packages, "dqrun._report")])
         self._jinja = jinja2.Environment(loader=self._loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        self._jinja.filters |= {"count": "{:,}".format, "example": example, "moment": _moment}
+        self._jinja.filters |= {"count": "{:,}".format, "counted": counted, "example": example, "moment": _moment}
         self._jinja.globals.update(failures=failures, most=limits.CARDS, version=__version__)
 
     def render(self, template: str, **values: Any) -> str:
