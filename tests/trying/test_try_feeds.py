@@ -1,5 +1,6 @@
 """`dqrun try` on a feed's past files."""
 
+import os
 import random
 import signal
 import sys
@@ -7,24 +8,27 @@ import sys
 import pytest
 from feeds.orders import RULES, accept, deliver, set_up
 from notices.conftest import Endpoint
-from support.project import finish, rule
+from support.forks import forked
+from support.project import rule
 
 import dqrun
-
-STRICTER = [*RULES[:2], rule("between", "amount", min=0, max=100), RULES[3]]
-# The real CLI, killed when the macros have judged the second file and their work tables are still there.
-KILLED = """
-import os, signal
 from dqrun._cli import main
 from dqrun._ledger.macros import Macros
-def try_batches(macros, pasts, trial, rows, real=Macros.try_batches):
-    results = real(macros, pasts, trial, rows)
-    if rows and trial["earlier"] and "needs" not in results[0]:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return results
-Macros.try_batches = try_batches
-main(["try"])
-"""
+
+STRICTER = [*RULES[:2], rule("between", "amount", min=0, max=100), RULES[3]]
+
+
+def try_and_die():
+    """The real CLI, killed when the macros have judged the second file and their work tables are still there."""
+
+    def try_batches(macros, pasts, trial, rows, real=Macros.try_batches):
+        results = real(macros, pasts, trial, rows)
+        if rows and trial["earlier"] and "needs" not in results[0]:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return results
+
+    Macros.try_batches = try_batches
+    main(["try"])
 
 
 def everything(project):
@@ -151,7 +155,7 @@ def test_nothing_changes_and_nobody_is_told_also_when_it_is_killed(postgres_proj
     set_up(project, [*STRICTER, *more], settings | {"notify": [hook.entry()]})
     before = everything(project)
 
-    assert finish(project.start(program=("-c", KILLED))).status == -signal.SIGKILL
+    assert forked(project, try_and_die).status == -signal.SIGKILL
     assert everything(project) == before
     said = project.dqrun("try").out
     assert said.count("Would have held 1 batch:") == said.count("passed 2 batches with too little history") == 2
